@@ -1,0 +1,19 @@
+import { once } from 'node:events'
+import type { Command } from 'commander'
+
+export interface ConfigOption {
+  config: string
+}
+
+/** A subcommand that takes `--config`. */
+export function command(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--config <file>', 'the configuration', './yesonce.yaml')
+}
+
+/** Writes a line to standard output, waiting for a slow reader. */
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain')
+}

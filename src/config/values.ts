@@ -1,0 +1,17 @@
+import { z } from 'zod'
+
+const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 } as const
+const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/
+const DURATION_HELP = 'Expected a duration such as 500ms, 30s, 15m, 8h or 5d'
+
+/** Becomes milliseconds. */
+export const duration = z
+  .string(DURATION_HELP)
+  .regex(DURATION, DURATION_HELP)
+  .transform((text): number => {
+    const [, amount, unit] = DURATION.exec(text) as RegExpExecArray
+    return Math.round(Number(amount) * UNITS[unit as keyof typeof UNITS])
+  })
+
+export const name = z.string().regex(/^[\w][\w.@-]{0,127}$/, 'Expected a name of letters, digits and _ . @ -')
+export const stringMap = z.record(z.string(), z.string())
