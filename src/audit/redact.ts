@@ -1,0 +1,94 @@
+import { createHmac } from 'node:crypto'
+import { isJsonObject, type Json } from '../contract/json.ts'
+import type { Action } from '../core/action.ts'
+import { valueAt } from '../core/paths.ts'
+import { RawJson } from '../core/raw-json.ts'
+import { asText } from '../core/template.ts'
+import { echoFinder } from './echoes.ts'
+
+type Content = Record<string, unknown>
+type Redacting = Pick<Action, 'redact' | 'salt' | 'arguments' | 'original_arguments'>
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+
+/**
+ * Replaces the action's redacted values, wherever they appear in `content`, by `[redacted:HASH]`. Members
+ * whose names end in `arguments` are read as sets of arguments, so their values at those paths go too. The
+ * hash is keyed with the action's salt, which is never logged, so nobody can test guesses against the log.
+ */
+export function redactContent(content: Content, action: Redacting): Content {
+  const paths = action.redact
+  if (!paths?.length) return content
+
+  const argumentKeys = Object.keys(content).filter((key) => key.endsWith('arguments'))
+  const sets = [
+    action.arguments,
+    action.original_arguments,
+    ...argumentKeys.map((key) => content[key] as Json),
+  ]
+  const values = sets.flatMap((set) => paths.flatMap((path) => leavesOf(valueAt(set, path))))
+  const mask = (value: string): string =>
+    `[redacted:${createHmac('sha256', action.salt).update(value).digest('hex').slice(0, 32)}]`
+  const scrub = textScrubber([...new Set(values)], mask)
+
+  const walk = (value: unknown, hidden: readonly string[][]): unknown => {
+    if (hidden.some((path) => path.length === 0)) return mask(asText(value as Json))
+    const below = (key: string): string[][] =>
+      hidden.filter((path) => path[0] === key).map((path) => path.slice(1))
+    if (typeof value === 'string') return scrub(value)
+    if (typeof value === 'number') return scrubNumber(String(value), scrub) ?? value
+    if (value instanceof RawJson) return new RawJson(scrubJsonText(value.text, scrub))
+    if (Array.isArray(value)) return value.map((item, index) => walk(item, below(String(index))))
+    if (!isJsonObject(value)) return value
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [scrub(key), walk(item, below(key))]),
+    )
+  }
+  const split = paths.map((path) => path.split('.'))
+  return Object.fromEntries(
+    Object.entries(content).map(([key, value]) => [
+      key,
+      walk(value, argumentKeys.includes(key) ? split : []),
+    ]),
+  )
+}
+
+/** The texts and numbers in a value. `true`, `false` and `null` are too common to hunt for. */
+export function leavesOf(value: Json | undefined): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : []
+}
+
+function textScrubber(values: string[], mask: (value: string) => string): (text: string) => string {
+  const spellings = values.flatMap((value) => {
+    const query = new URLSearchParams({ v: value }).toString().slice(2)
+    const forms = new Set([value, JSON.stringify(value).slice(1, -1), query, query.replaceAll('+', '%20')])
+    return [...forms].map((form) => ({ form, value }))
+  })
+  const find = echoFinder(spellings.map(({ form }) => form))
+  const masks: string[] = []
+  return (text) => {
+    let scrubbed = ''
+    let from = 0
+    for (const { start, end, index } of find(text)) {
+      masks[index] ??= mask((spellings[index] as { value: string }).value)
+      scrubbed += text.slice(from, start) + masks[index]
+      from = end
+    }
+    return scrubbed + text.slice(from)
+  }
+}
+
+function scrubNumber(digits: string, scrub: (text: string) => string): string | undefined {
+  const scrubbed = scrub(digits)
+  return scrubbed === digits ? undefined : scrubbed
+}
+
+/** Token by token, so that the rest of the text, long numbers included, stays as it is. */
+function scrubJsonText(text: string, scrub: (text: string) => string): string {
+  return text.replace(STRING_OR_NUMBER, (token) => {
+    const value: string = token.startsWith('"') ? JSON.parse(token) : token
+    const scrubbed = scrub(value)
+    return scrubbed === value ? token : JSON.stringify(scrubbed)
+  })
+}
