@@ -22,7 +22,8 @@ export function contentHash(salt: string, content: string): string {
 }
 
 export function toEntry(event: AuditEvent, seq: number, at: number, salt: string): Entry {
-  const content = event.content ? stringify(event.content) : null
+  // A tool's result is spliced in as it came. Its line breaks are mere spacing, but would split an exported line.
+  const content = event.content ? stringify(event.content).replace(/[\r\n]/g, ' ') : null
   return {
     seq,
     at,

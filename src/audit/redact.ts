@@ -9,8 +9,6 @@ import { echoFinder } from './echoes.ts'
 type Content = Record<string, unknown>
 type Redacting = Pick<Action, 'redact' | 'salt' | 'arguments' | 'original_arguments'>
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
-
 /**
  * Replaces the action's redacted values, wherever they appear in `content`, by `[redacted:HASH]`. Members
  * whose names end in `arguments` are read as sets of arguments, so their values at those paths go too. The
@@ -86,9 +84,22 @@ function scrubNumber(digits: string, scrub: (text: string) => string): string | 
 
 /** Token by token, so that the rest of the text, long numbers included, stays as it is. */
 function scrubJsonText(text: string, scrub: (text: string) => string): string {
-  return text.replace(STRING_OR_NUMBER, (token) => {
-    const value: string = token.startsWith('"') ? JSON.parse(token) : token
+  const opening = /"|-?\d[\d.eE+-]*/g
+  let rewritten = ''
+  let from = 0
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    let value = match[0]
+    if (value === '"') {
+      // A pattern for the whole string would overflow the stack on millions of escapes.
+      let end = match.index + 1
+      while (end < text.length && text[end] !== '"') end += text[end] === '\\' ? 2 : 1
+      opening.lastIndex = end + 1
+      value = JSON.parse(text.slice(match.index, end + 1))
+    }
     const scrubbed = scrub(value)
-    return scrubbed === value ? token : JSON.stringify(scrubbed)
-  })
+    if (scrubbed === value) continue
+    rewritten += text.slice(from, match.index) + JSON.stringify(scrubbed)
+    from = opening.lastIndex
+  }
+  return rewritten + text.slice(from)
 }
