@@ -1,0 +1,8 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'vite'
+
+export default defineConfig({
+  plugins: [react()],
+  // The content security policy allows no data: URLs, so nothing may be inlined.
+  build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+})
