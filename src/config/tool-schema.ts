@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { anyJson, jsonObject } from '../contract/json.ts'
 import { APPROVALS, DECISION_TYPES } from '../contract/verdict.ts'
 import { secondReviewSchema } from './oversight-schema.ts'
-import { duration, name, stringMap } from './values.ts'
+import { duration, name, positiveDuration, stringMap } from './values.ts'
 
 const approval = z.enum(APPROVALS)
 const approver = z.union([
@@ -22,7 +22,7 @@ const escalationStep = z.strictObject({
 /** What a tool, a rule and a limit can each say. */
 const gate = {
   approvers: z.union([approver, z.array(approver).min(1)]).optional(),
-  expires_in: duration.optional(),
+  expires_in: positiveDuration.optional(),
   escalate: z.array(escalationStep).optional(),
   require: z.literal('passkey').optional(),
   owner: name.optional(),
@@ -35,7 +35,7 @@ const limit = z.strictObject({
   name,
   sum: z.string().optional(),
   max: z.number().min(0),
-  per: duration,
+  per: positiveDuration,
   by: z.string().optional(),
   then: z.enum(['after_call', 'before_call', 'deny']),
   reason: z.string().optional(),
@@ -69,7 +69,7 @@ export const toolSchema = z.strictObject({
   ask: z.literal(true).optional(),
   description: z.string().optional(),
   input: jsonObject.optional(),
-  timeout: duration.optional(),
+  timeout: positiveDuration.optional(),
   idempotent: z.boolean().optional(),
   untrusted: z.boolean().default(false),
   redact: z.array(z.string()).default([]),
@@ -90,7 +90,7 @@ export const toolSchema = z.strictObject({
   undo: z.strictObject({ tool: z.string(), arguments: jsonObject }).optional(),
   second_review: secondReviewSchema.optional(),
   approval,
-  reason: z.string().min(1),
+  reason: z.string().regex(/\S/, 'Say why the tool has this approval'),
   decisions: z.array(z.enum(DECISION_TYPES)).min(1).optional(),
   self_approval: z.boolean().optional(),
   rules: z.array(rule).default([]),
@@ -98,3 +98,7 @@ export const toolSchema = z.strictObject({
   ...gate,
 })
 export type ToolEntry = z.infer<typeof toolSchema>
+export type Rule = z.infer<typeof rule>
+export type Limit = z.infer<typeof limit>
+export type Approver = z.infer<typeof approver>
+export type Gate = Pick<ToolEntry, keyof typeof gate>

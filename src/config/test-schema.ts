@@ -1,0 +1,21 @@
+import { z } from 'zod'
+import { jsonObject, timestamp } from '../contract/json.ts'
+import { APPROVALS } from '../contract/verdict.ts'
+import { name } from './values.ts'
+
+export const policyTestSchema = z.strictObject({
+  name: z.string().optional(),
+  tool: z.string(),
+  arguments: jsonObject.default({}),
+  /** Without it, the first agent that is granted the tool. */
+  agent: name.optional(),
+  on_behalf_of: name.optional(),
+  untrusted: z.boolean().default(false),
+  now: timestamp.optional(),
+  /** What earlier calls have added to each limit, by its name. */
+  spent: z.record(name, z.number().min(0)).default({}),
+  expect: z.enum([...APPROVALS, 'invalid']),
+  /** Every rule and limit that applies, by name, in any order. */
+  because: z.array(name).optional(),
+})
+export type PolicyTest = z.infer<typeof policyTestSchema>
