@@ -17,11 +17,18 @@ export interface Entry {
   content: string | null
 }
 
+/** Facts stand beside these in an exported line, where a second member of the same name would hide the first. */
+const OWN_MEMBERS = new Set('seq at type actor action_id content_hash leaf_hash salt content'.split(' '))
+
 export function contentHash(salt: string, content: string): string {
   return sha256(`${salt}:${content}`)
 }
 
 export function toEntry(event: AuditEvent, seq: number, at: number, salt: string): Entry {
+  for (const name in event.facts) {
+    if (OWN_MEMBERS.has(name))
+      throw new Error(`An entry of type ${event.type} cannot have a fact named ${name}.`)
+  }
   // A tool's result is spliced in as it came. Its line breaks are mere spacing, but would split an exported line.
   const content = event.content ? stringify(event.content).replace(/[\r\n]/g, ' ') : null
   return {
