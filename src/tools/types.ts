@@ -30,12 +30,42 @@ export interface Tool {
   preview(args: JsonObject): Outgoing | null
   /** Sends once, never throws, and scrubs secrets from the outcome. Absent for `caller` and `ask`. */
   send?: ((dispatch: Dispatch) => Promise<Outcome>) | undefined
+  /** Present for a tool of an MCP server. */
+  mcp?: { server: McpServer; offer: Offer } | undefined
+}
+
+/** A tool as its MCP server describes it. */
+export interface Offer {
+  /** The server's own name for it. */
+  name: string
+  descriptor: JsonObject
+  /** A hash of the descriptor. */
+  pin: string
+}
+
+/** A server's answer as JSON text, with secrets scrubbed. */
+export type Relayed = { result: string } | { error: string }
+
+export interface McpServer {
+  readonly name: string
+  /** By the server's own names, as last seen. Undefined until the server first answers. */
+  readonly offers: ReadonlyMap<string, Offer> | undefined
+  readonly capabilities: JsonObject
+  /** Why the server cannot be used right now, if it cannot. */
+  readonly trouble: string | undefined
+  /** For reads of resources and prompts. Calls go through `Tool.send`. */
+  relay(method: string, params: JsonObject): Promise<Relayed>
+  /** Hears the progress of an action's call, until the returned function is called. */
+  watchProgress(actionId: string, listener: (progress: JsonObject) => void): () => void
 }
 
 export interface Toolbox {
   get(name: string): Tool | undefined
   /** In a stable order. */
   list(): Tool[]
+  servers: ReadonlyMap<string, McpServer>
+  /** Calls `listener` whenever a server's tools have changed, until the toolbox closes. */
+  onChange(listener: () => void): void
   /** Lets calls under way finish first. */
   close(): Promise<void>
 }

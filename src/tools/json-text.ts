@@ -1,0 +1,70 @@
+/** Works on JSON as text, because parsing and writing it again would round long numbers. */
+
+const QUOTE = 34
+const BACKSLASH = 92
+/** Far below the depth at which `JSON.stringify` overflows the stack. */
+const MAX_DEPTH = 256
+
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** The index just past the string whose opening quote is at `start`. */
+export function endOfString(json: string, start: number): number {
+  for (let end = json.indexOf('"', start + 1); end !== -1; end = json.indexOf('"', end + 1)) {
+    let backslashes = 0
+    while (json.charCodeAt(end - 1 - backslashes) === BACKSLASH) backslashes++
+    if (backslashes % 2 === 0) return end + 1
+  }
+  return json.length
+}
+
+export function isTooDeep(json: string): boolean {
+  if (json.length <= 2 * MAX_DEPTH) return false
+  let depth = 0
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at]
+    if (character === '"') at = endOfString(json, at) - 1
+    else if (character === ']' || character === '}') depth--
+    else if ((character === '[' || character === '{') && ++depth > MAX_DEPTH) return true
+  }
+  return false
+}
+
+/** Valid JSON has line breaks only between tokens; they would split a line of the log or of a stream. */
+export function onOneLine(json: string): string {
+  return json.replace(/[\r\n]\s*/g, '')
+}
+
+/** The members of an object, each as its own JSON text. Of a cut text, those that are whole. */
+export function membersOf(json: string): [key: string, json: string][] {
+  const members: [string, string][] = []
+  let depth = 0
+  let key: string | undefined
+  let start = 0
+  for (let at = 0; at < json.length; at++) {
+    if (json.charCodeAt(at) === QUOTE) {
+      const end = endOfString(json, at)
+      if (depth === 1 && key === undefined) {
+        if (end === json.length) break
+        key = JSON.parse(json.slice(at, end)) as string
+      }
+      at = end - 1
+      continue
+    }
+    const character = json[at]
+    if (depth === 1 && character === ':') start = at + 1
+    if (depth === 1 && key !== undefined && (character === ',' || character === '}')) {
+      members.push([key, json.slice(start, at).trim()])
+      key = undefined
+    }
+    if (character === '{' || character === '[') depth++
+    else if (character === '}' || character === ']') depth--
+  }
+  return members
+}
