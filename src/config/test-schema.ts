@@ -10,6 +10,8 @@ export const policyTestSchema = z.strictObject({
   /** Without it, the first agent that is granted the tool. */
   agent: name.optional(),
   on_behalf_of: name.optional(),
+  /** The agent's token is pinned to `on_behalf_of`. */
+  verified: z.boolean().default(false),
   untrusted: z.boolean().default(false),
   now: timestamp.optional(),
   /** What earlier calls have added to each limit, by its name. */

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { anyJson, jsonObject } from '../contract/json.ts'
 import { APPROVALS, DECISION_TYPES } from '../contract/verdict.ts'
 import { secondReviewSchema } from './oversight-schema.ts'
-import { duration, name, positiveDuration, stringMap } from './values.ts'
+import { duration, name, origin, positiveDuration, stringMap } from './values.ts'
 
 const approval = z.enum(APPROVALS)
 const approver = z.union([
@@ -42,9 +42,17 @@ const limit = z.strictObject({
   ...gate,
 })
 
+/** No placeholder can move a call to another host. */
+const FIXED_ORIGIN = /^https?:\/\/[^/?#{}@\\\s]+(?=[/?#]|$)/i
+
 const http = z.strictObject({
   method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']),
-  url: z.string(),
+  url: z
+    .string()
+    .refine(
+      (url) => URL.canParse(FIXED_ORIGIN.exec(url)?.[0] ?? ''),
+      'Expected http:// or https:// and a fixed host, such as https://api.example.com/orders/{order}. Credentials go in headers or auth',
+    ),
   headers: stringMap.default({}),
   /** Query parameters as templates, for a method whose other arguments go in the body. */
   query: stringMap.optional(),
@@ -55,9 +63,7 @@ const http = z.strictObject({
 
 export const toolSchema = z.strictObject({
   http: http.optional(),
-  proxy: z
-    .strictObject({ origins: z.array(z.string()).min(1), secrets: z.array(name).default([]) })
-    .optional(),
+  proxy: z.strictObject({ origins: z.array(origin).min(1), secrets: z.array(name).default([]) }).optional(),
   process: z
     .strictObject({
       command: z.array(z.string()).min(1),

@@ -1,7 +1,9 @@
 import type { ASTNode } from '@marcbachmann/cel-js'
 import { suggest } from '../config/problems.ts'
 import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts'
-import { childrenOf, type Expression, functions, LINEAR_MATCHES } from './cel.ts'
+import { childrenOf, type Expression, LINEAR_MATCHES } from './cel.ts'
+import { listedFields, typesOf } from './fields.ts'
+import { probe, typeName } from './probe.ts'
 
 /**
  * Finds expressions that cannot work, by trying each operator and function of the real evaluator on a
@@ -43,20 +45,8 @@ const RUN: JsonObject = {
     requester_verified: { type: 'boolean' },
   },
 }
-/** With one of these, `properties` is not the whole list of fields. */
-const OPENERS = [
-  'additionalProperties',
-  'patternProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  '$ref',
-  'if',
-  'dependentSchemas',
-]
 const LOOPS = new Set(['all', 'exists', 'exists_one', 'map', 'filter'])
 const BINARY = new Set(['+', '-', '*', '/', '%', '<', '<=', '>', '>=', '==', '!=', 'in'])
-const probes = functions.clone({ unlistedVariablesAreDyn: true })
 
 export function analyse({ ast }: Expression, text: string, input: JsonObject | undefined): Analysis {
   const errors: string[] = []
@@ -71,20 +61,18 @@ export function analyse({ ast }: Expression, text: string, input: JsonObject | u
       const items = typesOf(schema)?.includes('array') ? schema.items : schema.additionalProperties
       return fieldOf(`${name}[]`, items)
     }
-    const properties = isJsonObject(schema.properties) ? schema.properties : undefined
-    const listed = [
-      ...Object.keys(properties ?? {}),
-      ...(Array.isArray(schema.required) ? schema.required : []),
-    ]
-    const isClosed =
-      (properties || schema.additionalProperties === false) && !OPENERS.some((word) => schema[word])
-    if (isClosed && !listed.includes(key)) {
+    const listed = listedFields(schema)
+    if (listed && !listed.includes(key)) {
       const lacks = name === 'run' ? 'A run has no' : "The tool's input has no"
-      errors.push(`${lacks} field ${name}.${key}. ${suggest(key, new Set(listed.map(String)))}`)
+      errors.push(`${lacks} field ${name}.${key}. ${suggest(key, listed)}`)
       return {}
     }
     fields.add(`${name}.${key}`)
-    return fieldOf(`${name}.${key}`, listed.includes(key) ? properties?.[key] : schema.additionalProperties)
+    const declared = schema.properties as JsonObject | undefined
+    return fieldOf(
+      `${name}.${key}`,
+      declared && Object.hasOwn(declared, key) ? declared[key] : schema.additionalProperties,
+    )
   }
 
   /** Visits a node whose value is used, not just looked into. */
@@ -186,49 +174,4 @@ function fieldOf(name: string, given: Json | undefined): Known {
   const schema = isJsonObject(given) ? given : {}
   const samples = (typesOf(schema) ?? Object.keys(SAMPLES)).flatMap((type) => SAMPLES[type] ?? [])
   return { samples, field: { name, schema } }
-}
-
-/** The JSON types that a schema allows, if it says. */
-function typesOf(schema: JsonObject): string[] | undefined {
-  if (schema.type !== undefined) return [schema.type].flat().map(String)
-  const values = schema.const === undefined ? schema.enum : [schema.const]
-  if (Array.isArray(values)) {
-    return [
-      ...new Set(values.map((one) => (one === null ? 'null' : Array.isArray(one) ? 'array' : typeof one))),
-    ]
-  }
-  const branches = schema.anyOf ?? schema.oneOf
-  if (!Array.isArray(branches)) return undefined
-  const types = branches.map((branch) => (isJsonObject(branch) ? typesOf(branch) : undefined))
-  return types.every((type) => type !== undefined) ? types.flat() : undefined
-}
-
-function typeName(sample: unknown): string {
-  if (sample === null) return 'null'
-  if (Array.isArray(sample)) return 'list'
-  const names: Record<string, string> = { number: 'double', bigint: 'int', boolean: 'bool', string: 'string' }
-  if (typeof sample !== 'object') return names[typeof sample] ?? typeof sample
-  return sample instanceof Date
-    ? 'timestamp'
-    : sample.constructor === Object
-      ? 'map'
-      : sample.constructor.name
-}
-
-/** `failed` means that the types fit and a sample's value did not, as in `int("a")`. */
-function probe(expression: string, lists: unknown[][]): { results: unknown[]; failed: boolean } {
-  const run = probes.parse(expression)
-  const results = new Map<string, unknown>()
-  let rows: unknown[][] = [[]]
-  for (const list of lists) rows = rows.flatMap((row) => list.map((sample) => [...row, sample]))
-  for (const row of rows) {
-    try {
-      const result: unknown = run(Object.fromEntries(row.map((sample, index) => [`v${index}`, sample])))
-      results.set(typeName(result), result)
-    } catch (error) {
-      if (!String((error as { code?: string }).code).endsWith('_overload'))
-        return { results: [], failed: true }
-    }
-  }
-  return { results: [...results.values()], failed: false }
 }

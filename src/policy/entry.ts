@@ -8,7 +8,7 @@ import { analyse } from './analysis.ts'
 import { compileExpression, type Expression, LINEAR_MATCHES } from './cel.ts'
 import { compileInputCheck, type InputCheck } from './input.ts'
 
-const DEFAULT_EXPIRY = 15 * 60_000
+export const DEFAULT_EXPIRY = 15 * 60_000
 
 /** What a tool entry, a rule or a limit says when it applies, worked out once. */
 export interface Voice {

@@ -1,3 +1,35 @@
 import type { Command } from 'commander'
+import { type ConfigOption, command, print } from '../common.ts'
+import type { ExplainOptions } from './explain.ts'
 
-export function addCommands(_program: Command): void {}
+export function addCommands(program: Command): void {
+  command(program, 'init', 'write a working configuration').action(async (options: ConfigOption) => {
+    await (await import('./init.ts')).init(options)
+  })
+
+  command(program, 'check', "validate the configuration, run its tests and list each tool's verdict")
+    .option('--strict', 'fail on warnings and overdue reviews too')
+    .action(async (options: ConfigOption & { strict?: true }) => {
+      await (await import('./check.ts')).check(options)
+    })
+
+  command(
+    program,
+    'explain <tool> [arguments]',
+    'show the verdict on a call and the rules behind it; nothing runs',
+  )
+    .option('--agent <name>', 'who calls (default: the first agent that is granted the tool)')
+    .option('--on-behalf-of <person>', 'the requester')
+    .option('--verified', "the agent's token is pinned to the requester")
+    .option('--untrusted', 'untrusted content has reached the run')
+    .option('--now <time>', 'the time of the call, such as 2027-07-01T09:00:00Z')
+    .option('--spent <limit=amount...>', 'what earlier calls have added to a limit')
+    .option('--json', 'print JSON')
+    .action(async (tool: string, args: string | undefined, options: ExplainOptions) => {
+      await (await import('./explain.ts')).explain(tool, args ?? '{}', options)
+    })
+
+  command(program, 'schema', "print the configuration's JSON Schema, for editors").action(async () => {
+    await print((await import('../../config/json-schema.ts')).configJsonSchema())
+  })
+}
