@@ -29,6 +29,8 @@ const UNREACHABLE = 'The gateway did not answer. Check your connection and try a
 export async function request<T>(method: string, url: string, body?: unknown): Promise<T> {
   const response = await fetch(url, {
     method,
+    // Under the page's own `no-referrer`, some browsers would send `Origin: null`.
+    referrerPolicy: 'same-origin',
     headers: body === undefined ? {} : { 'content-type': 'application/json' },
     body: body === undefined ? undefined : JSON.stringify(body),
   }).catch(() => {
