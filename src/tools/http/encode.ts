@@ -1,4 +1,5 @@
 import qs from 'qs'
+import { HEADER_VALUE } from '../../config/check-calls.ts'
 import type { Json } from '../../contract/json.ts'
 import { Refusal } from '../objection.ts'
 
@@ -18,12 +19,8 @@ export function encodeSegment(value: string, path: string): string {
   return encodeComponent(value, path)
 }
 
-export function isHeaderValue(value: string): boolean {
-  return /^[\t\x20-\x7e]*$/.test(value)
-}
-
 export function encodeHeader(value: string, path: string): string {
-  if (isHeaderValue(value)) return value
+  if (HEADER_VALUE.test(value)) return value
   throw new Refusal('invalid', `The argument "${path}" goes into a header, so it must be one line of ASCII.`)
 }
 

@@ -1,3 +1,4 @@
+import { URL_TEMPLATE } from '../../config/check-calls.ts'
 import type { Secrets } from '../../config/schema.ts'
 import { fillSecrets, secretsNamedIn } from '../../config/secrets.ts'
 import type { ToolEntry } from '../../config/tool-schema.ts'
@@ -20,8 +21,7 @@ type HttpEntry = NonNullable<ToolEntry['http']>
 const CONTENT_TYPES = { json: 'application/json', form: 'application/x-www-form-urlencoded' }
 
 function parseUrl(url: string): { origin: string; path: Template; search: Template } {
-  const [, authority = '', path, search = ''] =
-    /^(https?:\/\/[^/?#{}]+)(\/[^?#]*)?(?:\?([^#]*))?(?:#.*)?$/i.exec(url) ?? []
+  const [, authority = '', path, search = ''] = URL_TEMPLATE.exec(url) ?? []
   if (!URL.canParse(authority))
     throw new Error(`${url} must start with http:// or https:// and a fixed host.`)
   const encoded = (text: string): Template => {

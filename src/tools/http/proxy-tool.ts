@@ -1,21 +1,17 @@
+import { FRAMING_HEADER, HEADER_NAME, HEADER_VALUE } from '../../config/check-calls.ts'
 import { fillSecrets, secretsNamedIn } from '../../config/secrets.ts'
 import type { ToolEntry } from '../../config/tool-schema.ts'
 import { isJsonObject, type Json, type JsonObject } from '../../contract/json.ts'
 import type { Mechanics, ToolContext } from '../context.ts'
 import { isJson, membersOf } from '../json-text.ts'
 import { Refusal } from '../objection.ts'
-import { isHeaderValue } from './encode.ts'
 import { type BuildRequest, isReadOnly, overHttp } from './mechanics.ts'
 import { foreignSecret, includesOrigin } from './origins.ts'
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']
-const HEADER_NAME = /^[!#$%&'*+.^`|~a-z0-9-][\w!#$%&'*+.^`|~-]*$/
 /** They make a server act on another host, path or method than the one that rules and people saw. */
 const REROUTING =
   /^(?:host|forwarded|x-forwarded-host|x-(?:original|rewrite)-url|x-(?:http-)?method(?:-override)?)$/
-/** The gateway frames the request itself, and cannot scrub a compressed answer. */
-const DROPPED =
-  /^(?:accept-encoding|connection|content-length|expect|idempotency-key|keep-alive|te|transfer-encoding|upgrade)$/
 
 const invalid = (detail: string): Refusal => new Refusal('invalid', detail)
 
@@ -46,7 +42,7 @@ function headersOf(given: Json | undefined): Map<string, string> {
   const headers = new Map<string, string>()
   for (const [key, value] of Object.entries(fields)) {
     const name = key.toLowerCase()
-    if (!HEADER_NAME.test(name) || typeof value !== 'string' || !isHeaderValue(value)) {
+    if (!HEADER_NAME.test(name) || typeof value !== 'string' || !HEADER_VALUE.test(value)) {
       throw invalid(
         `The header ${JSON.stringify(key)} needs a plain name, and one line of ASCII as its value.`,
       )
@@ -97,7 +93,8 @@ export function proxyTool(proxy: NonNullable<ToolEntry['proxy']>, context: ToolC
     const isText = body === null || typeof body === 'string'
     if (!isText) filled['content-type'] = 'application/json'
     for (const [name, value] of given) {
-      if (!DROPPED.test(name)) filled[name] = reveal ? fillSecrets(value, context.secrets) : value
+      if (FRAMING_HEADER.test(name) || name === 'idempotency-key') continue
+      filled[name] = reveal ? fillSecrets(value, context.secrets) : value
     }
     const payload = isText ? body : JSON.stringify(body)
     return { origin, path: pathname + search, method: methodOf(method), headers: filled, body: payload }

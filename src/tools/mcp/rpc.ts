@@ -21,6 +21,8 @@ export interface RpcListener extends Pick<ChannelListener, 'closed' | 'resumed'>
 }
 
 interface Pending extends Pick<RequestOptions, 'onProgress'> {
+  isCall: boolean
+  reply: Promise<Reply>
   resolve(reply: Reply): void
   timer: NodeJS.Timeout
 }
@@ -64,11 +66,14 @@ export class Rpc {
     const id = ++this.#lastId
     const message = this.#frame(id, method, params, onProgress && { progressToken: id })
     if (headers) Object.assign(message.headers, headers)
-    return new Promise((resolve) => {
-      const timer = setTimeout(() => this.#giveUp(id, `it did not answer within ${timeout} ms`), timeout)
-      this.#pending.set(id, { resolve, timer, onProgress })
-      this.#channel.request({ id, ...message })
+    let resolve: Pending['resolve'] = () => {}
+    const reply = new Promise<Reply>((settle) => {
+      resolve = settle
     })
+    const timer = setTimeout(() => this.#giveUp(id, `it did not answer within ${timeout} ms`), timeout)
+    this.#pending.set(id, { reply, resolve, timer, onProgress, isCall: method === 'tools/call' })
+    this.#channel.request({ id, ...message })
+    return reply
   }
 
   notify(method: string, params?: JsonObject): Promise<void> {
@@ -87,8 +92,11 @@ export class Rpc {
     )
   }
 
-  close(): Promise<void> {
-    return this.#channel.close()
+  /** Calls under way get their answers first: one call's trouble must not cost the others their outcomes. */
+  async close(): Promise<void> {
+    const calls = [...this.#pending.values()].filter(({ isCall }) => isCall)
+    await Promise.all(calls.map(({ reply }) => reply))
+    await this.#channel.close()
   }
 
   #headers(): Record<string, string> {
