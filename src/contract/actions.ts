@@ -62,7 +62,7 @@ export const resultSchema = z.strictObject({ status: knownOutcome, result: anyJs
 export const settleSchema = z.strictObject({ status: knownOutcome, message: words.min(1) })
 
 export const waitQuerySchema = z.strictObject({
-  wait: z.coerce.number().min(0).max(60).default(0),
+  wait: z.coerce.number().min(0).max(60).optional(),
 })
 
 export const pageQuery = {

@@ -72,9 +72,13 @@ export interface Action {
   escalations?: Escalation[] | undefined
   /** People it was passed to, who may read it whether or not they may decide it. */
   watchers?: string[] | undefined
+  /** Who reviews it after the call or settles its unknown outcome, beside its approvers. */
+  stewards?: Group[] | undefined
   created_at: number
   expires_at: number
   approved_by?: string[] | undefined
+  /** A hash of the key of the claim that won, so that its holder can ask again after a lost reply. */
+  claim?: string | undefined
   dispatched_at?: number | undefined
   /** When a dispatched call counts as lost. */
   deadline?: number | undefined

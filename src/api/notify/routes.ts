@@ -1,0 +1,3 @@
+import type { Api } from '../route.ts'
+
+export async function addRoutes(_api: Api): Promise<void> {}

@@ -1,0 +1,165 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely'
+import pg from 'pg'
+import type { Connection, Database, Head, Result, Session } from './database.ts'
+import { unavailable } from './unavailable.ts'
+
+const CLOCK = 'floor(extract(epoch from clock_timestamp()) * 1000)::bigint as now'
+const HEAD = 'seq, version, settings_version'
+const CHANNEL = 'yesonce'
+const STATEMENTS_KEPT = 1000
+/** Classes of SQLSTATE that blame the statement. All else is an outage. */
+const STATEMENT_FAULT = /^(0A|2[0-3]|42|P0)/
+
+export function openPostgres(url: string): Database {
+  const types = new pg.TypeOverrides()
+  types.setTypeParser(pg.types.builtins.INT8, Number)
+  types.setTypeParser(pg.types.builtins.NUMERIC, Number)
+  const settings = {
+    connectionString: url,
+    application_name: 'yesonce',
+    types,
+    keepAlive: true,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 30_000,
+    // A node that freezes while it holds the head must not stop the others for long.
+    idle_in_transaction_session_timeout: 10_000,
+  }
+  const readers = new pg.Pool({ ...settings, max: 6 })
+  const writers = new pg.Pool({ ...settings, max: 1, idleTimeoutMillis: 0, pipeline: true } as pg.PoolConfig)
+  // A lost connection fails its queries, and the pool makes another.
+  for (const pool of [readers, writers])
+    pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
+  // A server set to answer before it has flushed would break the promise of a record for every action.
+  writers.on('connect', (client) => {
+    const flush =
+      "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'"
+    client.query(flush).catch(() => {})
+  })
+  const reader = connectionTo(readers)
+  const node = `${process.pid}.${Math.random()}`
+  let stopListening = async (): Promise<void> => {}
+
+  return {
+    name: 'postgres',
+    grammar: {
+      createAdapter: () => new PostgresAdapter(),
+      createQueryCompiler: () => new PostgresQueryCompiler(),
+      createIntrospector: (db) => new PostgresIntrospector(db),
+    },
+    rowsPerStatement: 32,
+    reader,
+    readHead: async () => (await reader.query<Head>(`select ${HEAD}, ${CLOCK} from head`)).rows[0] as Head,
+    begin: async () => sessionOn(await writers.connect().catch(rethrow), node),
+    async lockSchema(session) {
+      await session.query("select pg_advisory_xact_lock(hashtext('yesonce schema'))")
+    },
+    async serve(onChange) {
+      stopListening = listen(settings, (sender) => sender === node || onChange())
+    },
+    async backup(file) {
+      // The password goes by the environment, where other users cannot read it.
+      const address = new URL(url)
+      const env = {
+        ...(address.password && { PGPASSWORD: decodeURIComponent(address.password) }),
+        ...process.env,
+      }
+      address.password = ''
+      await promisify(execFile)(
+        'pg_dump',
+        ['--format=custom', '--no-owner', `--file=${file}`, address.href],
+        { env },
+      )
+    },
+    // Autovacuum reclaims old row versions.
+    async purge() {},
+    async close() {
+      await Promise.all([stopListening(), readers.end(), writers.end()])
+    },
+  }
+}
+
+function sessionOn(client: pg.PoolClient, node: string): Session {
+  const { query } = connectionTo(client, true)
+  const begun = query('begin isolation level read committed')
+  begun.catch(() => {})
+  let released = false
+  const release = (destroy: boolean): void => {
+    if (!released) client.release(destroy)
+    released = true
+  }
+  return {
+    query,
+    async lockHead() {
+      // The clock is read once the lock is held.
+      const [, head, clock] = await Promise.all([
+        begun,
+        query<Head>(`select ${HEAD} from head for update`),
+        query<Head>(`select ${CLOCK}`),
+      ])
+      return { ...head.rows[0], ...clock.rows[0] } as Head
+    },
+    async commit(writes) {
+      // Sent without waiting: after a failed write the server turns the commit into a rollback.
+      await Promise.all([begun, writes, query('select pg_notify($1, $2)', [CHANNEL, node]), query('commit')])
+      release(false)
+    },
+    async rollback() {
+      if (released) return
+      await query('rollback').then(
+        () => release(false),
+        () => release(true),
+      )
+    },
+  }
+}
+
+const statementNames = new Map<string, string>()
+
+/** Only the writer prepares statements: its plans are look-ups by key, while a reader's depend on the values. */
+function connectionTo(client: pg.Pool | pg.PoolClient, prepare = false): Connection {
+  return {
+    async query<Row>(text: string, values: readonly unknown[] = []): Promise<Result<Row>> {
+      if (prepare && !statementNames.has(text) && statementNames.size < STATEMENTS_KEPT) {
+        statementNames.set(text, `s${statementNames.size}`)
+      }
+      const name = prepare ? statementNames.get(text) : undefined
+      const { rows, rowCount } = await client
+        .query({ text, values: values as unknown[], name })
+        .catch(rethrow)
+      return { rows, changes: rowCount ?? 0 }
+    },
+  }
+}
+
+function rethrow(error: unknown): never {
+  throw error instanceof pg.DatabaseError && STATEMENT_FAULT.test(error.code ?? '')
+    ? error
+    : unavailable(error)
+}
+
+/** Listens until stopped, reconnecting as needed. The sweep covers whatever is missed meanwhile. */
+function listen(settings: pg.ClientConfig, onNotice: (sender?: string) => void): () => Promise<void> {
+  let client: pg.Client
+  let retry: NodeJS.Timeout | undefined
+  let stopped = false
+  const connect = (): void => {
+    const attempt = new pg.Client(settings)
+    client = attempt
+    attempt.on('notification', ({ payload }) => onNotice(payload)).on('error', () => {})
+    attempt.once('end', () => {
+      if (!stopped) retry = setTimeout(connect, 500)
+    })
+    attempt
+      .connect()
+      .then(() => attempt.query(`listen ${CHANNEL}`))
+      .catch(() => attempt.end())
+  }
+  connect()
+  return async () => {
+    stopped = true
+    clearTimeout(retry)
+    await client.end()
+  }
+}

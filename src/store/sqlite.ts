@@ -1,0 +1,134 @@
+import { closeSync, mkdirSync, openSync, realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
+import type { Connection, Database, Head, Result, Session } from './database.ts'
+import { unavailable } from './unavailable.ts'
+
+const HEAD = 'select seq, version, settings_version from head'
+const STATEMENTS_KEPT = 500
+/** Errors of the disk or the lock, as opposed to those of a statement. */
+const OUTAGE = /^SQLITE_(FULL|IOERR|BUSY|LOCKED|READONLY|CANTOPEN|NOMEM|PROTOCOL)/
+
+export function openSqlite(file: string): Database {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  createPrivately(file)
+  const writer = new Sqlite(file, { timeout: 10_000 })
+  writer.pragma('journal_mode = WAL')
+  writer.pragma('synchronous = FULL')
+  writer.pragma('fullfsync = ON')
+  writer.pragma('secure_delete = ON')
+  writer.pragma('temp_store = MEMORY')
+  writer.pragma('cache_size = -32000')
+  writer.pragma('wal_autocheckpoint = 4000')
+  writer.pragma('journal_size_limit = 67108864')
+  const readOnly = new Sqlite(file, { readonly: true, timeout: 10_000 })
+  const reader = connectionTo(readOnly)
+  const { query } = connectionTo(writer)
+  let servingLock: Sqlite.Database | undefined
+
+  const headOf = async (connection: Connection): Promise<Head> => {
+    const head = (await connection.query<Head>(HEAD)).rows[0] as Head
+    head.now = Date.now()
+    return head
+  }
+  const session: Session = {
+    query,
+    lockHead: () => headOf(session),
+    async commit(writes) {
+      await writes
+      await query('commit')
+    },
+    async rollback() {
+      if (writer.open && writer.inTransaction) await query('rollback').catch(() => {})
+    },
+  }
+
+  return {
+    name: 'sqlite',
+    grammar: {
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    },
+    rowsPerStatement: 1,
+    reader,
+    readHead: () => headOf(reader),
+    async begin() {
+      await query('begin immediate')
+      return session
+    },
+    // Beginning a transaction has locked the whole file.
+    async lockSchema() {},
+    async serve() {
+      servingLock = lockForServing(file)
+    },
+    async backup(target) {
+      await readOnly.backup(target, { progress: () => 2 ** 30 })
+    },
+    async purge() {
+      const cleaner = new Sqlite(file, { timeout: 2000 })
+      try {
+        cleaner.pragma('wal_checkpoint(TRUNCATE)')
+      } finally {
+        cleaner.close()
+      }
+    },
+    async close() {
+      readOnly.close()
+      writer.close()
+      servingLock?.close()
+    },
+  }
+}
+
+/** Closing any descriptor of a file drops the process's locks on it, so one that exists is left alone. */
+function createPrivately(file: string): void {
+  try {
+    closeSync(openSync(file, 'wx', 0o600))
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+  }
+}
+
+function connectionTo(database: Sqlite.Database): Connection {
+  const statements = new Map<string, Sqlite.Statement>()
+  let broken = false
+  return {
+    async query<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Result<Row>> {
+      // A full disk can roll a transaction back by itself; what was to follow must not commit alone.
+      if (sql === 'begin immediate') broken = false
+      if (broken && sql !== 'rollback') throw unavailable(new Error('The transaction has failed'))
+      try {
+        let statement = statements.get(sql)
+        if (!statement) {
+          if (statements.size >= STATEMENTS_KEPT) statements.clear()
+          statement = database.prepare(sql)
+          statements.set(sql, statement)
+        }
+        if (statement.reader) return { rows: statement.all(parameters) as Row[], changes: 0 }
+        return { rows: [], changes: statement.run(parameters).changes }
+      } catch (error) {
+        const isOutage = error instanceof Sqlite.SqliteError && OUTAGE.test(error.code)
+        broken = !database.readonly && (isOutage || !database.inTransaction)
+        throw isOutage ? unavailable(error) : error
+      }
+    },
+  }
+}
+
+/** The operating system holds this lock, so a crash releases it. */
+function lockForServing(file: string): Sqlite.Database {
+  const lock = new Sqlite(`${realpathSync(file)}.lock`, { timeout: 0 })
+  try {
+    lock.pragma('journal_mode = MEMORY')
+    lock.exec('begin exclusive')
+    return lock
+  } catch (cause) {
+    lock.close()
+    throw new Error(
+      `Another gateway is serving ${file}. Stop it first, or use PostgreSQL for several nodes.`,
+      { cause },
+    )
+  }
+}
