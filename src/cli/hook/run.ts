@@ -1,3 +1,59 @@
-export async function runHook(_argv: string[]): Promise<void> {
-  process.exitCode = 2
+import { watchdog } from '../../../client/src/backoff.ts'
+import { ClaudeSession, type HookEvent } from '../../../client/src/claude/hooks.ts'
+import { Yesonce } from '../../../client/src/client.ts'
+import { messageOf } from '../../../client/src/errors.ts'
+import { fileNotes } from './notes.ts'
+import { GRACE_SECONDS, parseHookOptions } from './options.ts'
+import { plainFetch } from './plain-fetch.ts'
+
+// An ES import of a built-in module loads all its lazy parts too.
+const { readFileSync } = process.getBuiltinModule('node:fs')
+
+/** Claude Code runs the tool after any failure but this exit code. */
+const BLOCK = 2
+const OTHER_COMMANDS = [undefined, 'settings', 'policy', 'help', '-h']
+
+export async function runHook([host, ...flags]: string[]): Promise<void> {
+  if (OTHER_COMMANDS.includes(host)) return (await import('../program.ts')).runProgram()
+  let failureCode = BLOCK
+  const fail = (error: unknown): never => {
+    process.stderr.write(`yesonce: ${messageOf(error)}\n`)
+    process.exit(failureCode)
+  }
+  process.on('uncaughtException', fail)
+  try {
+    const event = readEvent()
+    // On other events, that code would throw away the user's prompt or be shown to the model as an order.
+    if (event.hook_event_name !== 'PreToolUse') failureCode = 1
+    if (host !== 'claude-code')
+      throw new Error(`There is no hook for "${host}". Use: yesonce hook claude-code`)
+    const { wait, ...options } = parseHookOptions(flags)
+    setTimeout(fail, (wait + GRACE_SECONDS / 2) * 1000, 'The hook ran out of time.').unref()
+
+    const stopping = new AbortController()
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+      process.on(name, () => stopping.abort(new Error('The hook was stopped.')))
+    }
+    const patience = watchdog(wait * 1000, stopping.signal, `Nobody decided within ${wait} seconds.`)
+    const yesonce = new Yesonce({ fetch: plainFetch, retryFor: 3000 })
+    const session = new ClaudeSession(yesonce, event.session_id, fileNotes(event.session_id), options)
+    const answer = await session.handle(event, patience.signal)
+    patience.stop()
+    process.stdout.write(`${JSON.stringify(answer)}\n`)
+  } catch (error) {
+    fail(error)
+  }
+}
+
+function readEvent(): HookEvent {
+  const help = 'Expected the JSON input of a Claude Code hook on standard input.'
+  let event: Partial<HookEvent> | null
+  try {
+    event = JSON.parse(readFileSync(0, 'utf8'))
+  } catch {
+    throw new Error(help)
+  }
+  if (typeof event?.hook_event_name !== 'string' || typeof event.session_id !== 'string')
+    throw new Error(help)
+  return event as HookEvent
 }

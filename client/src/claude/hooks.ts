@@ -1,0 +1,195 @@
+import { reviewerNote } from '../adapters/reply.ts'
+import type { Yesonce } from '../client.ts'
+import { hasCode, messageOf } from '../errors.ts'
+import { cut, toText } from '../json.ts'
+import type { Run } from '../run.ts'
+import { isClaimable } from '../status.ts'
+import type { Action, Evidence } from '../types.ts'
+
+/** The fields of Claude's hook inputs that matter here. */
+export interface HookEvent {
+  hook_event_name: string
+  session_id: string
+  cwd?: string
+  prompt?: string
+  tool_name?: string
+  tool_input?: unknown
+  tool_use_id?: string
+  tool_response?: unknown
+  error?: string
+  tool_calls?: { tool_use_id: string; tool_response?: unknown }[]
+}
+
+export interface HookAnswer {
+  hookSpecificOutput?: {
+    hookEventName: 'PreToolUse'
+    permissionDecision: 'allow' | 'deny'
+    permissionDecisionReason: string
+    updatedInput?: Record<string, unknown>
+    additionalContext?: string
+  }
+}
+
+/** What one conversation's hooks pass to each other. It never holds an approval. */
+export interface Notes {
+  get(name: string): string | undefined
+  set(name: string, value: string): unknown
+  delete(name: string): unknown
+  clear(): void
+}
+
+export interface HookOptions {
+  /** Tools of these MCP servers already go through the gateway. Default: `yesonce`. */
+  gatedServers?: string[]
+  onBehalfOf?: string
+  /** Whether the latest web and MCP results go to the reviewer. Default: true. */
+  evidence?: boolean
+}
+
+export const HOOK_EVENTS = [
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'PostToolBatch',
+  'SessionEnd',
+] as const
+
+const READS_OUTSIDE_TEXT = /^(WebFetch$|WebSearch$|mcp__)/
+const TEXT_CHARACTERS = 4000
+
+/** One conversation of Claude Code or the Claude Agent SDK, with its tools as `caller` tools. */
+export class ClaudeSession {
+  readonly #yesonce: Yesonce
+  readonly #id: string
+  readonly #notes: Notes
+  readonly #options: HookOptions
+
+  constructor(yesonce: Yesonce, id: string, notes: Notes, options: HookOptions) {
+    this.#yesonce = yesonce
+    this.#id = id
+    this.#notes = notes
+    this.#options = options
+  }
+
+  get run(): Run {
+    return this.#yesonce.run(this.#notes.get('run') ?? this.#id)
+  }
+
+  /** Before a tool call, every error is a denial. Other events throw theirs. */
+  async handle(event: HookEvent, signal?: AbortSignal): Promise<HookAnswer> {
+    switch (event.hook_event_name) {
+      case 'PreToolUse':
+        return this.#gate(event, signal).catch((error) => deny(`The call did not run. ${messageOf(error)}`))
+      case 'UserPromptSubmit':
+        await this.#begin(cut(event.prompt ?? '', TEXT_CHARACTERS), signal)
+        break
+      case 'PostToolUse':
+        this.#keepEvidence(event)
+        await this.#report(event.tool_use_id, 'executed', event.tool_response)
+        break
+      case 'PostToolUseFailure':
+        await this.#report(event.tool_use_id, 'failed', { error: event.error })
+        break
+      case 'PostToolBatch':
+        // A claimed call that had neither of the events above was stopped by Claude's own permissions.
+        for (const call of event.tool_calls ?? []) {
+          await this.#report(call.tool_use_id, 'failed', { error: call.tool_response ?? 'It was not run.' })
+        }
+        break
+      case 'SessionEnd':
+        await this.end()
+    }
+    return {}
+  }
+
+  async end(ending: Parameters<Run['end']>[0] = {}): Promise<void> {
+    const { run } = this
+    this.#notes.clear()
+    await run.end(ending).catch((error) => {
+      if (!hasCode(error, 'not_found')) throw error
+    })
+  }
+
+  async #begin(userRequest: string, signal?: AbortSignal): Promise<void> {
+    this.#notes.set('request', userRequest)
+    if (this.#notes.get('run')) return
+    // A resumed conversation keeps its id, but its earlier run has ended.
+    this.#notes.set('run', `${this.#id}:${Date.now().toString(36)}`)
+    await this.run.start({ userRequest, onBehalfOf: this.#options.onBehalfOf, signal })
+  }
+
+  async #gate(event: HookEvent, signal?: AbortSignal): Promise<HookAnswer> {
+    const { tool_name: tool, tool_use_id: callId } = event
+    if (typeof tool !== 'string' || !callId) return deny('The hook input has no tool_name or tool_use_id.')
+    const { gatedServers = ['yesonce'], onBehalfOf } = this.#options
+    if (gatedServers.some((server) => tool.startsWith(`mcp__${server}__`))) return {}
+    const context = {
+      goal: event.cwd && `Working in ${event.cwd}`,
+      user_request: this.#notes.get('request'),
+      evidence: this.#evidence(),
+    }
+    let action = await this.run.propose(tool, event.tool_input as object, {
+      callId,
+      context,
+      onBehalfOf,
+      signal,
+    })
+    while (action.status !== 'executing' || action.kind !== 'caller') {
+      action = await this.#yesonce.waitOrWithdraw(action, { signal })
+      if (!isClaimable(action)) break
+      const claim = await this.#yesonce.claim(action, { signal })
+      action = claim.action
+      if (claim.granted) {
+        this.#notes.set(`call-${callId}`, action.action_id)
+        return allow(action)
+      }
+    }
+    if (action.status === 'executing') return deny('This call has already been started once.')
+    return deny(
+      action.receipt ? `${action.message}\nResult: ${toText(action.receipt.result)}` : action.message,
+    )
+  }
+
+  async #report(callId: string | undefined, status: 'executed' | 'failed', result: unknown): Promise<void> {
+    const actionId = this.#notes.get(`call-${callId}`)
+    if (!actionId) return
+    // Forgotten first: if this report is lost, the outcome must stay unknown and not turn into "not run".
+    this.#notes.delete(`call-${callId}`)
+    await this.#yesonce.report(actionId, status, result)
+  }
+
+  #evidence(): Evidence[] {
+    return JSON.parse(this.#notes.get('evidence') ?? '[]')
+  }
+
+  #keepEvidence({ tool_name: source = '', tool_response }: HookEvent): void {
+    if (this.#options.evidence === false || !READS_OUTSIDE_TEXT.test(source)) return
+    const latest = { source, text: cut(toText(tool_response), TEXT_CHARACTERS), untrusted: true }
+    this.#notes.set('evidence', JSON.stringify([...this.#evidence().slice(-2), latest]))
+  }
+}
+
+/** Only a person's yes replaces Claude's own permission check; a call that nobody saw still faces it. */
+function allow(action: Action): HookAnswer {
+  if (action.decisions.length === 0) return {}
+  return {
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: 'allow',
+      permissionDecisionReason: `Approved by ${action.decisions.map(({ by }) => by).join(', ')}.`,
+      updatedInput: action.arguments,
+      additionalContext: reviewerNote(action) || undefined,
+    },
+  }
+}
+
+function deny(reason: string): HookAnswer {
+  return {
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: 'deny',
+      permissionDecisionReason: reason,
+    },
+  }
+}

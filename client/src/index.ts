@@ -1,0 +1,7 @@
+export { type CallOptions, Yesonce } from './client.ts'
+export { type ErrorCode, NotExecutedError, UnreachableError, YesonceError } from './errors.ts'
+export type { EventOptions } from './events.ts'
+export type { Guarded } from './perform.ts'
+export type { Run, RunCallOptions, RunOptions } from './run.ts'
+export type { ClientOptions, Fetch } from './transport.ts'
+export type * from './types.ts'

@@ -1,0 +1,105 @@
+import { setMaxListeners } from 'node:events'
+import { backOff } from '../backoff.ts'
+import type { Yesonce } from '../client.ts'
+import { pauseOf, type Run } from '../run.ts'
+import { isWaiting } from '../status.ts'
+import type { Abortable } from '../types.ts'
+import { type CursorStore, fileCursor } from './cursor.ts'
+import { slots } from './slots.ts'
+
+export type { CursorStore }
+
+export interface WorkerOptions extends Abortable {
+  /** A file's path, or a store of your own. */
+  cursor: string | CursorStore
+  /** Continues a paused run. Called again, with growing gaps, if it throws or the worker dies in it. */
+  resume(run: Run): unknown
+  /** How many runs are continued at a time. Default: 4. */
+  concurrency?: number
+  /** Milliseconds for which a run whose action has been decided may still pause. Default: 15 minutes. */
+  grace?: number
+}
+
+/** A run that needs looking at. The saved cursor stays before `firstSeq` until that is done. */
+interface Watch {
+  firstSeq: number
+  lastSeq: number
+  lastAt: number
+  done?: Promise<void>
+}
+
+/**
+ * Follows the agent's events and continues each paused run once none of its actions is waiting.
+ * Resolves after `signal` aborts and the runs in hand are done. Run one worker per agent.
+ */
+export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Promise<void> {
+  const { concurrency = 4, grace = 15 * 60_000 } = options
+  const { onError } = yesonce.transport
+  const store = typeof options.cursor === 'string' ? fileCursor(options.cursor) : options.cursor
+  const stopping = new AbortController()
+  const signal = AbortSignal.any([stopping.signal, ...(options.signal ? [options.signal] : [])])
+  setMaxListeners(0, signal)
+  const inSlot = slots(concurrency)
+  const watches = new Map<string, Watch>()
+  let seen = (await store.load()) ?? 0
+  let saved = seen
+  let saving = Promise.resolve()
+
+  function saveCursor(): void {
+    saving = saving
+      .then(async () => {
+        const [oldest] = watches.values()
+        const cursor = oldest ? oldest.firstSeq - 1 : seen
+        if (cursor > saved) await store.save(cursor)
+        saved = cursor
+      })
+      .catch(onError)
+  }
+
+  /** Resolves to whether the run can be left until its next event. */
+  async function visit(run: Run, watch: Watch): Promise<boolean> {
+    const record = await run.get({ signal })
+    if (record.ended_at || record.actions.some(isWaiting)) return true
+    const pause = pauseOf(record)
+    if (!pause) {
+      // A quick reviewer can decide before the agent has saved its pause, and saving raises no event.
+      const gated = record.actions.some(({ approval }) => approval === 'before_call')
+      return !gated || Date.now() > watch.lastAt + grace
+    }
+    await options.resume(run)
+    const after = await run.get()
+    if (!after.ended_at && pauseOf(after)?.yesonce_pause === pause.yesonce_pause) await run.save(pause.saved)
+    return true
+  }
+
+  async function follow(run: Run, watch: Watch): Promise<void> {
+    for (let attempt = 0; !signal.aborted; attempt++) {
+      const { lastSeq } = watch
+      const settled = await inSlot(() => visit(run, watch)).catch((error) => {
+        if (!signal.aborted) onError(error)
+      })
+      if (!settled) await backOff(attempt, 30_000, signal).catch(() => {})
+      else if (lastSeq === watch.lastSeq) {
+        watches.delete(run.id)
+        return saveCursor()
+      }
+    }
+  }
+
+  try {
+    for await (const { seq, at, run_id, status } of yesonce.events({ after: seen, signal })) {
+      seen = seq
+      if (run_id !== null && status !== 'pending_approval') {
+        const latest = { lastSeq: seq, lastAt: Date.parse(at) }
+        const watch: Watch = Object.assign(watches.get(run_id) ?? { firstSeq: seq }, latest)
+        watches.set(run_id, watch)
+        watch.done ??= follow(yesonce.run(run_id), watch)
+      }
+      saveCursor()
+    }
+  } finally {
+    stopping.abort()
+    await Promise.all([...watches.values()].map(({ done }) => done))
+    await saving
+  }
+}

@@ -1,0 +1,21 @@
+import type { Fetch } from '../../../client/src/transport.ts'
+
+/** The global `fetch` takes longer to load than Node takes to start, and the hook runs on every tool call. */
+export const plainFetch: Fetch = (url, { method, headers, body, signal }) =>
+  new Promise((resolve, reject) => {
+    const { request } = url.startsWith('https:')
+      ? process.getBuiltinModule('node:https')
+      : process.getBuiltinModule('node:http')
+    request(url, { method, headers, signal }, (response) => {
+      let text = ''
+      response
+        .setEncoding('utf8')
+        .on('data', (chunk: string) => {
+          text += chunk
+        })
+        .on('error', reject)
+        .on('end', () => resolve({ status: response.statusCode as number, text: async () => text }))
+    })
+      .on('error', reject)
+      .end(body)
+  })

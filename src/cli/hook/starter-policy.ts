@@ -1,0 +1,120 @@
+const SECRET_PATH = String.raw`(?i)(^|[/\\\\:= ])(\\.env|\\.ssh|\\.aws|\\.gnupg|\\.kube|\\.netrc|\\.npmrc|\\.git-credentials)\\b|\\.(pem|key)\\b|credentials|/environ\\b`
+const CONTROL_PATH = String.raw`(?i)(^|[/\\\\])(\\.claude|\\.mcp\\.json|yesonce\\.yaml|yesonce[/\\\\]claude-)`
+
+const QUIET_TOOLS = [
+  'Agent',
+  'AskUserQuestion',
+  'EnterPlanMode',
+  'ExitPlanMode',
+  'TaskCreate',
+  'TaskGet',
+  'TaskList',
+  'TaskUpdate',
+  'TodoWrite',
+  'ToolSearch',
+]
+
+export const STARTER_POLICY = String.raw`# A starter policy for coding agents. "yesonce check" validates it and runs the tests at its end.
+# A call with approval "none" is logged and still faces the agent's own permission prompts.
+
+people:
+  me: { roles: [admin] }
+
+agents:
+  claude: { owner: me, tools: ["*"] }
+
+tools:
+  "*":
+    caller: true
+    approval: before_call
+    reason: Nobody has classified this tool.
+
+  Bash:
+    caller: true
+    summary: Run {command}
+    risks: [irreversible, egress]
+    approval: before_call
+    reason: A command can do anything that you can.
+    rules:
+      # shell_words() fails on anything but one plain command, such as a chain, a pipe or a substitution,
+      # and a rule that fails lets nothing through.
+      - name: looks-only
+        when: >-
+          [["pwd"], ["ls"], ["git", "status"], ["git", "diff"], ["git", "log"], ["git", "show"]]
+            .exists(start, shell_words(args.command).startsWith(start))
+          && shell_words(args.command).all(word,
+            !word.startsWith("-") || word.matches("^(-[alhsp1]+|-n?[0-9]*|--(stat|oneline|short|cached|staged|name-only)?)$"))
+          && !shell_words(args.command).exists(word,
+            word.matches("^/|(^|/)\\.\\.(/|$)") || word.matches("${SECRET_PATH}"))
+        approval: none
+      - name: force-push
+        when: args.command.matches("\\bgit\\b.*\\bpush\\b.*\\s(--force|-f)(\\s|$)")
+        approval: deny
+        reason: A forced push can destroy other people's work.
+
+  Read:
+    caller: true
+    summary: Read {file_path}
+    idempotent: true
+    approval: none
+    reason: Read-only.
+    rules:
+      - name: secrets
+        when: args.file_path.matches("${SECRET_PATH}")
+        approval: before_call
+        reason: This file may hold credentials.
+
+  Grep:
+    caller: true
+    idempotent: true
+    approval: none
+    reason: Read-only.
+    rules:
+      - name: secrets
+        when: '["path", "glob"].exists(key, key in args && args[key].matches("${SECRET_PATH}"))'
+        approval: before_call
+        reason: These files may hold credentials.
+
+  Glob: { caller: true, idempotent: true, approval: none, reason: Lists names only. }
+
+${['Write', 'Edit']
+  .map(
+    (tool) => `  ${tool}:
+    caller: true
+    summary: ${tool} {file_path}
+    approval: before_call
+    reason: Changes a file.
+    rules:
+      - name: own-controls
+        when: args.file_path.matches("${CONTROL_PATH}")
+          && !args.file_path.matches("/[.]claude/plans/[^/]+[.]md$")
+        approval: deny
+        reason: An agent does not change its own settings or this policy.
+`,
+  )
+  .join('\n')}
+  WebSearch: { caller: true, idempotent: true, untrusted: true, approval: after_call, reason: The query leaves. }
+  WebFetch:
+    caller: true
+    summary: Fetch {url}
+    idempotent: true
+    untrusted: true
+    risks: [egress]
+    approval: before_call
+    reason: A URL can carry data out.
+
+  # These act only on the conversation. A subagent's own calls come through the hook too.
+${QUIET_TOOLS.map((tool) => `  ${tool}: { caller: true, idempotent: true, approval: none, reason: No outside effect. }`).join('\n')}
+
+tests:
+  - { tool: Bash, arguments: { command: git status --short }, expect: none }
+  - { tool: Bash, arguments: { command: git status; rm -rf build }, expect: before_call }
+  - { tool: Bash, arguments: { command: git diff --output=notes.txt }, expect: before_call }
+  - { tool: Bash, arguments: { command: "git show HEAD:.env" }, expect: before_call }
+  - { tool: Bash, arguments: { command: git push --force origin main }, expect: deny }
+  - { tool: Read, arguments: { file_path: /app/src/index.ts }, expect: none }
+  - { tool: Read, arguments: { file_path: /app/.env }, expect: before_call }
+  - { tool: Grep, arguments: { pattern: TODO }, expect: none }
+  - { tool: Write, arguments: { file_path: /app/README.md }, expect: before_call }
+  - { tool: Edit, arguments: { file_path: /app/.claude/settings.json }, expect: deny }
+  - { tool: mcp__github__merge_pull_request, expect: before_call }`
