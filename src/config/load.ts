@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { checkCalls } from './check-calls.ts'
 import { checkPeople } from './check-people.ts'
 import { checkSecretNames, checkTools } from './check-tools.ts'
 import { describePolicy } from './document.ts'
@@ -31,6 +32,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     ...checkDatabase(config.database),
     ...checkPeople(config),
     ...checkTools(config),
+    ...checkCalls(config),
     ...checkSecretNames(config),
   ])
 

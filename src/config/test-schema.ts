@@ -12,6 +12,7 @@ export const policyTestSchema = z.strictObject({
   on_behalf_of: name.optional(),
   /** The agent's token is pinned to `on_behalf_of`. */
   verified: z.boolean().default(false),
+  run_id: z.string().optional(),
   untrusted: z.boolean().default(false),
   now: timestamp.optional(),
   /** What earlier calls have added to each limit, by its name. */

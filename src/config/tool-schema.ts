@@ -42,17 +42,9 @@ const limit = z.strictObject({
   ...gate,
 })
 
-/** No placeholder can move a call to another host. */
-const FIXED_ORIGIN = /^https?:\/\/[^/?#{}@\\\s]+(?=[/?#]|$)/i
-
 const http = z.strictObject({
   method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']),
-  url: z
-    .string()
-    .refine(
-      (url) => URL.canParse(FIXED_ORIGIN.exec(url)?.[0] ?? ''),
-      'Expected http:// or https:// and a fixed host, such as https://api.example.com/orders/{order}. Credentials go in headers or auth',
-    ),
+  url: z.string(),
   headers: stringMap.default({}),
   /** Query parameters as templates, for a method whose other arguments go in the body. */
   query: stringMap.optional(),

@@ -16,12 +16,12 @@ export const duration = z
 
 export const positiveDuration = duration.refine((length) => length > 0, 'Expected a duration above zero')
 
-const ORIGIN_HELP = 'Expected an origin such as https://api.example.com, without a path'
+const ORIGIN_HELP = 'Expected an origin such as https://api.example.com, without a path or a *'
 
 /** Becomes what `URL.origin` gives, so that case, a default port and a last slash make no difference. */
 export const origin = z
   .string()
-  .refine((text) => /^https?:\/\/[^/?#@]+\/?$/i.test(text) && URL.canParse(text), ORIGIN_HELP)
+  .refine((text) => /^https?:\/\/[^/?#@*]+\/?$/i.test(text) && URL.canParse(text), ORIGIN_HELP)
   .transform((text): string => new URL(text).origin)
 
 export const name = z

@@ -16,7 +16,9 @@ export function addDemands(verdict: Verdict, voices: readonly Voice[], parties: 
   const { owner, requester, directory } = parties
   const manager = requester ? directory.get(requester.name)?.manager : undefined
   const asked = new Set<string>()
-  for (const { source, approvers, escalate } of voices) {
+  for (const { source, approvers, escalate, asks } of voices) {
+    if (asked.has(asks)) continue
+    asked.add(asks)
     const seats: Seat[] = approvers.length > 0 ? [] : [{ person: owner }]
     for (const approver of approvers) {
       if (!('manager_of' in approver)) seats.push(approver)
@@ -25,11 +27,6 @@ export function addDemands(verdict: Verdict, voices: readonly Voice[], parties: 
         return `This call needs the approval of ${requester.name}'s manager, and ${requester.name} has none.`
       else
         return "This call needs the approval of the requester's manager, and it names no requester. Give on_behalf_of."
-    }
-    if (voices.length > 1) {
-      const key = JSON.stringify([seats, escalate])
-      if (asked.has(key)) continue
-      asked.add(key)
     }
     // Escalations are recorded by source, and overlapping patterns can repeat one.
     const isTaken = verdict.demands.some((demand) => demand.source === source)

@@ -17,6 +17,8 @@ export interface Voice {
   /** Empty means the agent's owner. */
   approvers: Approver[]
   escalate: EscalationStep[] | undefined
+  /** Equal for voices that ask the same people, whose demand is listed once. */
+  asks: string
   expires_in: number
   passkey: boolean
 }
@@ -54,14 +56,19 @@ export function compileEntry(key: string, entry: ToolEntry, problems: Problem[])
   }
   const compile = (path: Path, text: string | undefined, wanted: Wanted): Expression['run'] | undefined =>
     text === undefined ? undefined : attempt(path, () => compileChecked(text, entry.input, wanted))
-  const voice = (gate: Gate, source: string, reason: Reason): Voice => ({
-    reason,
-    source,
-    approvers: approversOf(gate.approvers ? gate : entry),
-    escalate: gate.escalate ?? entry.escalate,
-    expires_in: gate.expires_in ?? entry.expires_in ?? DEFAULT_EXPIRY,
-    passkey: gate.require === 'passkey',
-  })
+  const voice = (gate: Gate, source: string, reason: Reason): Voice => {
+    const approvers = approversOf(gate.approvers ? gate : entry)
+    const escalate = gate.escalate ?? entry.escalate
+    return {
+      reason,
+      source,
+      approvers,
+      escalate,
+      asks: JSON.stringify([approvers, escalate]),
+      expires_in: gate.expires_in ?? entry.expires_in ?? DEFAULT_EXPIRY,
+      passkey: gate.require === 'passkey',
+    }
+  }
 
   const rules = entry.rules.map((rule, index) => {
     const { name, approval } = rule

@@ -1,4 +1,4 @@
-import { Ajv, type ErrorObject, type Options } from 'ajv'
+import { Ajv, type ErrorObject } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { fullFormats } from 'ajv-formats/dist/formats.js'
 import { RE2JS } from 're2js'
@@ -12,7 +12,8 @@ export type InputCheck = (args: JsonObject) => string | undefined
 /** The formats whose expressions slow down on long text, and the longest that is valid. */
 const LONGEST = { email: 320, url: 2048 } as const
 
-const validators = new Map<string, Ajv>()
+/** One for each draft, since compiling a draft's own schema takes a while. */
+const schemaCheckers = new Map<typeof Ajv, Ajv>()
 
 /**
  * Throws if the schema is invalid. With `strict`, for schemas written in the configuration, it also throws
@@ -22,44 +23,37 @@ const validators = new Map<string, Ajv>()
 export function compileInputCheck(schema: JsonObject, { strict = false } = {}): InputCheck {
   // With `$async`, Ajv would answer with a promise, which is always truthy.
   const { $schema, $async, ...body } = schema
-  const ajv = validatorFor(/draft-0[467]/.test(String($schema)), strict)
-  try {
-    const validate = ajv.compile(body)
-    return (args) => (validate(args) ? undefined : describe(validate.errors?.at(-1) as ErrorObject))
-  } finally {
-    ajv.removeSchema(body)
-  }
+  const Draft = /draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020
+  const checker = schemaCheckers.get(Draft) ?? new Draft({ logger: false })
+  schemaCheckers.set(Draft, checker)
+  checker.validateSchema(body, true)
+  const validate = compilerOf(Draft, strict).compile(body)
+  return (args) => (validate(args) ? undefined : describe(validate.errors?.at(-1) as ErrorObject))
 }
 
-function validatorFor(isDraft7: boolean, strict: boolean): Ajv {
-  const key = `${isDraft7} ${strict}`
-  let ajv = validators.get(key)
-  if (!ajv) {
-    const options: Options = {
-      strict: false,
-      strictSchema: strict,
-      allowMatchingProperties: true,
-      strictNumbers: true,
-      ownProperties: true,
-      addUsedSchema: false,
-      logger: false,
-      multipleOfPrecision: 6,
-      formats: { ...fullFormats, email: bounded('email'), url: bounded('url') },
-      code: { regExp: Object.assign((pattern: string) => regexOf(pattern, strict), { code: 'linearRegex' }) },
-    }
-    ajv = isDraft7 ? new Ajv(options) : new Ajv2020(options)
-    // Ajv's own compares every pair of items.
-    ajv.removeKeyword('uniqueItems').addKeyword({
-      keyword: 'uniqueItems',
-      type: 'array',
-      errors: false,
-      error: { message: 'must not repeat an item' },
-      validate: (unique: boolean, items: Json[]) =>
-        !unique || new Set(items.map(canonical)).size === items.length,
-    })
-    validators.set(key, ajv)
-  }
-  return ajv
+/** A new one for each schema, so that no `$id` reaches another's and nothing outlives a reload. */
+function compilerOf(Draft: typeof Ajv, strict: boolean): Ajv {
+  const ajv = new Draft({
+    meta: false,
+    validateSchema: false,
+    strict: false,
+    strictSchema: strict,
+    allowMatchingProperties: true,
+    ownProperties: true,
+    logger: false,
+    multipleOfPrecision: 6,
+    formats: { ...fullFormats, email: bounded('email'), url: bounded('url') },
+    code: { regExp: Object.assign((pattern: string) => regexOf(pattern, strict), { code: 'linearRegex' }) },
+  })
+  // Ajv's own compares every pair of items.
+  return ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    errors: false,
+    error: { message: 'must not repeat an item' },
+    validate: (unique: boolean, items: Json[]) =>
+      !unique || new Set(items.map(canonical)).size === items.length,
+  })
 }
 
 function bounded(format: keyof typeof LONGEST): (text: string) => boolean {

@@ -35,7 +35,7 @@ export function rehearse(config: Config, policy: Policy, scenario: Scenario): Re
     arguments: scenario.arguments,
     agent,
     requester: person === undefined ? null : { name: person, verified: scenario.verified },
-    run: { id: null, untrusted: scenario.untrusted },
+    run: { id: scenario.run_id ?? null, untrusted: scenario.untrusted },
     now: scenario.now === undefined ? Date.now() : Date.parse(scenario.now),
   }
   const spent = new Map(Object.entries(scenario.spent))

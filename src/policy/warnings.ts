@@ -19,10 +19,9 @@ export function warningsOf(config: Config, policy: Policy, now: number): Problem
     ...doubtfulRules(name, entry),
     ...doubtfulGates(name, entry, today),
     ...overruled(config, name, entry),
-    ...strandedSecrets(config, name, entry),
     ...emptyPlaceholders(name, entry),
   ])
-  return [...perTool, ...idleGrants(config, policy)]
+  return [...perTool, ...strandedSecrets(config), ...idleGrants(config, policy)]
 }
 
 function* ungated(name: string, { risks, approval, ask }: ToolEntry): Generator<Problem> {
@@ -106,26 +105,22 @@ function* overruled(config: Config, name: string, entry: ToolEntry): Generator<P
   yield { path: ['tools', name, 'approval'], text }
 }
 
-function* strandedSecrets(config: Config, name: string, { http, process }: ToolEntry): Generator<Problem> {
-  const unfilled = {
-    http: { url: http?.url, query: http?.query, body: http?.body },
-    process: { command: process?.command },
-  }
-  for (const [path, text] of stringsIn(unfilled, ['tools', name])) {
-    if (!secretsNamedIn(text).some((secret) => secret in config.secrets)) continue
-    yield {
-      path,
-      text: 'Secrets are not filled in here, so the name is sent as it stands. Use headers, auth or env.',
-    }
-  }
-  if (!http) return
-  const { origin } = new URL(http.url)
-  for (const [path, text] of stringsIn({ headers: http.headers, auth: http.auth }, ['tools', name, 'http'])) {
-    for (const secret of secretsNamedIn(text)) {
-      if (config.secrets[secret]?.origins.includes(origin)) continue
-      yield {
-        path,
-        text: `Every call will be denied. Add ${origin} to the origins of the secret "${secret}".`,
+function* strandedSecrets({ tools, servers, secrets }: Config): Generator<Problem> {
+  const senders = [
+    ...Object.entries(tools).map(([name, { http }]) => ({ path: ['tools', name, 'http'], ...http })),
+    ...Object.entries(servers).map(([name, server]) => ({
+      path: ['servers', name],
+      auth: undefined,
+      ...server,
+    })),
+  ]
+  for (const { path: parent, url, headers, auth } of senders) {
+    if (url === undefined) continue
+    const { origin } = new URL(url)
+    for (const [path, text] of stringsIn({ headers, auth }, parent)) {
+      for (const secret of secretsNamedIn(text)) {
+        if (secrets[secret]?.origins.includes(origin)) continue
+        yield { path, text: `No call can be made. Add ${origin} to the origins of the secret "${secret}".` }
       }
     }
   }

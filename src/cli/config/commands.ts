@@ -21,6 +21,7 @@ export function addCommands(program: Command): void {
     .option('--agent <name>', 'who calls (default: the first agent that is granted the tool)')
     .option('--on-behalf-of <person>', 'the requester')
     .option('--verified', "the agent's token is pinned to the requester")
+    .option('--run-id <id>', 'the run that the call belongs to')
     .option('--untrusted', 'untrusted content has reached the run')
     .option('--now <time>', 'the time of the call, such as 2027-07-01T09:00:00Z')
     .option('--spent <limit=amount...>', 'what earlier calls have added to a limit')

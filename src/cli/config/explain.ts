@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject, timestamp } from '../../contract/json.ts'
 import { describeSeats } from '../../core/quorum.ts'
+import { parseStrictJson } from '../../core/strict-json.ts'
 import type { Verdict } from '../../core/verdict.ts'
 import { describeDuration } from '../../policy/entry.ts'
 import { loadPolicy } from '../../policy/load.ts'
@@ -12,6 +13,7 @@ export interface ExplainOptions extends ConfigOption {
   agent?: string
   onBehalfOf?: string
   verified?: true
+  runId?: string
   untrusted?: true
   now?: string
   spent?: string[]
@@ -32,10 +34,11 @@ export async function explain(name: string, args: string, options: ExplainOption
   }
   const rehearsal = rehearse(loaded.config, policy, {
     tool: name,
-    arguments: parseArguments(args),
+    arguments: parseArguments(args, loaded.config.limits.nesting),
     agent: options.agent,
     on_behalf_of: options.onBehalfOf,
     verified: options.verified ?? false,
+    run_id: options.runId,
     untrusted: options.untrusted ?? false,
     now: options.now,
     spent: Object.fromEntries((options.spent ?? []).map(parseSpent)),
@@ -86,13 +89,13 @@ function limitsOf({ entry }: ToolPolicy, totals: Record<string, number | null>):
   return table(['LIMIT', 'TOTAL', 'MAX', 'PER', 'THEN'], rows)
 }
 
-function parseArguments(text: string): JsonObject {
+function parseArguments(text: string, nesting: number): JsonObject {
   const help = `The arguments must be a JSON object in quotes, such as '{"amount": 20}'.`
   let value: unknown
   try {
-    value = JSON.parse(text)
+    value = parseStrictJson(text, { nesting }).value
   } catch (error) {
-    throw new Error(`${help} ${line((error as Error).message)}.`)
+    throw new Error(`${help} ${line((error as Error).message)}`)
   }
   if (!isJsonObject(value)) throw new Error(help)
   return value

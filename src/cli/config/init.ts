@@ -5,9 +5,14 @@ import { type ConfigOption, print } from '../common.ts'
 import { STARTER } from './starter.ts'
 
 const SCHEMA_FILE = 'yesonce.schema.json'
+/** What the gateway makes beside the file, and must stay out of version control. */
+const PRIVATE = ['data/', 'audit.key', 'audit.signed/']
 
 export async function init({ config }: ConfigOption): Promise<void> {
   writeConfig(config, STARTER)
+  const ignoreFile = join(dirname(config), '.gitignore')
+  if (existsSync(ignoreFile)) await print(`Make sure that ${ignoreFile} lists ${PRIVATE.join(', ')}.`)
+  else writeFileSync(ignoreFile, `${PRIVATE.join('\n')}\n`, { flag: 'wx' })
   const option = config === './yesonce.yaml' ? '' : ` --config ${config}`
   await print(`Wrote ${config}, and ${SCHEMA_FILE} for your editor. Next:
 

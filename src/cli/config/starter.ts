@@ -15,8 +15,8 @@ agents:
   assistant: { owner: me, tools: ["*"] }
 
 # The gateway holds the credentials, and sends each only to its origins.
-secrets:
-  # billing_key: { env: BILLING_KEY, origins: ["https://billing.example.com"] }
+# secrets:
+#   billing_key: { env: BILLING_KEY, origins: ["https://billing.example.com"] }
 
 # approval is one of:
 #   none         run and log           before_call  wait for a yes; silence means no
