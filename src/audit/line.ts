@@ -31,8 +31,8 @@ export function isErased(entry: Entry): boolean {
   return entry.content_hash !== null && entry.content === null
 }
 
-/** An exported line that agrees with its own hashes. Whether it is in the log is another question. */
-export interface ReadLine {
+/** What an entry says. */
+export interface Told {
   seq: number
   at: string
   type: string
@@ -42,6 +42,10 @@ export interface ReadLine {
   /** JSON text. */
   content: string | null
   erased: boolean
+}
+
+/** An exported line that agrees with its own hashes. Whether it is in the log is another question. */
+export interface ReadLine extends Told {
   hash: Buffer
 }
 
@@ -84,4 +88,19 @@ export function erasedBy({ type, facts }: ReadLine): number[] {
   return type === ERASED && Array.isArray(facts.entries)
     ? facts.entries.filter((seq) => typeof seq === 'number')
     : []
+}
+
+/** A stored entry as a reader of the log meets it. Nothing is checked. */
+export function told(entry: Entry): Told {
+  const { seq, at, type, actor, action_id, facts, content } = entry
+  return {
+    seq,
+    at: new Date(at).toISOString(),
+    type,
+    actor,
+    action_id,
+    facts: JSON.parse(facts),
+    content,
+    erased: isErased(entry),
+  }
 }

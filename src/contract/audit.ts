@@ -5,7 +5,7 @@ import { jsonObject, timestamp } from './json.ts'
 // Every route here is for people with the role `admin` or `auditor`; others get 403 `forbidden`.
 
 /** A date is a whole UTC day: `since` starts with it and `until` ends with it. A time is exact, `until` excluded. */
-const moment = z.union([timestamp, z.iso.date()])
+export const moment = z.union([timestamp, z.iso.date()])
 
 export const entrySchema = z.object({
   seq: z.int(),

@@ -15,12 +15,12 @@ export function readIfThere(file: string): Promise<string | undefined> {
 }
 
 /** Makes a read-only file, whole and flushed or not at all. One that exists is left as it is. */
-export async function writeOnce(file: string, text: string): Promise<void> {
+export async function writeOnce(file: string, text: string, mode = 0o444): Promise<void> {
   const folder = dirname(file)
   await mkdir(folder, { recursive: true })
   const draft = join(folder, `.${randomUUID()}.tmp`)
   try {
-    await flush(draft, 'wx', text)
+    await flush(draft, 'wx', mode, text)
     await link(draft, file).catch(unless('EEXIST'))
   } finally {
     await rm(draft, { force: true })
@@ -29,8 +29,8 @@ export async function writeOnce(file: string, text: string): Promise<void> {
   if (process.platform !== 'win32') await flush(folder, 'r')
 }
 
-async function flush(path: string, flags: string, text?: string): Promise<void> {
-  const handle = await open(path, flags, 0o400)
+async function flush(path: string, flags: string, mode?: number, text?: string): Promise<void> {
+  const handle = await open(path, flags, mode)
   try {
     if (text !== undefined) await handle.writeFile(text)
     await handle.sync()

@@ -16,22 +16,17 @@ import { leafPages } from '../../store/audit/entries.ts'
 import type { Seal } from '../../store/audit/schema.ts'
 import { advanceSeal, readSeal, resetSeal, saveTiles, storedTree } from '../../store/audit/seal.ts'
 import type { Store } from '../../store/store.ts'
+import type { Records } from '../gateway.ts'
 import { loadKey, SignedCheckpoints } from './signer.ts'
 
 const LEAVES_PER_WRITE = 8192
-
-/** All that the audit needs, so that its commands work without a running gateway. */
-export interface Audited {
-  readonly store: Store
-  readonly loaded: LoadedConfig
-}
 
 export interface Signed extends Checkpoint {
   signed_at: number
   key: VerifierKey
 }
 
-export function brokenLog(problem: string): YesonceError {
+function brokenLog(problem: string): YesonceError {
   return new YesonceError(
     'unavailable',
     `The audit log cannot be sealed: ${problem}. The database was restored from a backup, or tampered with. Find out which; then \`yesonce audit restart\` records the break and signs again.`,
@@ -73,7 +68,7 @@ export async function hashLog(store: Store, signal?: AbortSignal): Promise<numbe
  * A checkpoint that covers all that was committed before the call. It provably extends both the database's
  * last checkpoint and this machine's, or nothing is signed.
  */
-export async function sealLog({ store, loaded }: Audited, signal?: AbortSignal): Promise<Signed> {
+export async function sealLog({ store, loaded }: Records, signal?: AbortSignal): Promise<Signed> {
   for (;;) {
     const needed = await hashLog(store, signal)
     const { origin } = await readSeal(store.db)
@@ -128,7 +123,7 @@ async function keysOf(
   }
 }
 
-export async function publicKey({ store, loaded }: Audited): Promise<string> {
+export async function publicKey({ store, loaded }: Records): Promise<string> {
   return (await keysOf(loaded, await readSeal(store.db))).key.text
 }
 
@@ -136,7 +131,7 @@ export async function publicKey({ store, loaded }: Audited): Promise<string> {
  * Goes on under a new origin, which is returned, after a restore or with a new key. Checkpoints of different
  * origins do not contradict each other, and an entry tells every later reader of the break.
  */
-export async function restartLog({ store, loaded }: Audited, actor: string, reason: string): Promise<string> {
+export async function restartLog({ store, loaded }: Records, actor: string, reason: string): Promise<string> {
   const { origin, note } = await readSeal(store.db)
   const last = (await new SignedCheckpoints(loaded, origin).latest())?.note ?? note
   const abandoned = last === null ? undefined : parseCheckpoint(last)

@@ -14,7 +14,7 @@ export async function loadKey({ config, folder }: LoadedConfig, mayCreate: boole
   let pem = await readIfThere(file)
   if (pem === undefined && mayCreate) {
     const { privateKey } = generateKeyPairSync('ed25519')
-    await writeOnce(file, privateKey.export({ format: 'pem', type: 'pkcs8' }) as string)
+    await writeOnce(file, privateKey.export({ format: 'pem', type: 'pkcs8' }) as string, 0o400)
     pem = await readIfThere(file)
   }
   if (pem === undefined) {

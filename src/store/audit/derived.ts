@@ -1,7 +1,8 @@
+import { forgetHistory } from '../inbox/history.ts'
 import type { Db } from '../tables.ts'
 
 /** Removes what one part of the gateway has derived from these actions' content. */
 type Eraser = (db: Db, actionIds: readonly string[]) => Promise<void>
 
 /** Every table that holds such content, or hashes of it, has its eraser here. */
-export const DERIVED_CONTENT: readonly Eraser[] = []
+export const DERIVED_CONTENT: readonly Eraser[] = [forgetHistory]

@@ -2,12 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
 import type { Entry } from '../../audit/entry.ts'
 import type { Leaf } from '../../audit/line.ts'
+import type { Status } from '../../contract/actions.ts'
 import type { Db, Tables } from '../tables.ts'
 
 // SQLite is read on the gate's own thread, so every query here is bounded in rows and in bytes.
 
 const PAGE_ROWS = 512
 const PAGE_BYTES = 4_000_000
+const MESSAGE_BYTES = 100_000
+/** How far a clock that is set back may disorder the entries' times. */
+const CLOCK_STEP = 600_000
 const LEAF_COLUMNS = ['seq', 'at', 'type', 'actor', 'action_id', 'facts', 'content_hash'] as const
 
 type Entries = SelectQueryBuilder<Tables, 'entries', object>
@@ -18,14 +22,18 @@ export interface Stretch {
   upTo: number
 }
 
-export interface EntryFilter {
+/** Milliseconds; `until` is excluded. */
+export interface Period {
+  since?: number | undefined
+  until?: number | undefined
+}
+
+export interface EntryFilter extends Period {
   /** A whole type, or its first word. */
   type?: string | undefined
   actor?: string | undefined
   action_id?: string | undefined
   text?: string | undefined
-  since?: number | undefined
-  until?: number | undefined
 }
 
 function within(db: Db, { after, upTo }: Stretch): Entries {
@@ -80,7 +88,43 @@ export function entriesOfAction(db: Db, actionId: string): Promise<Entry[]> {
   return db.selectFrom('entries').selectAll().where('action_id', '=', actionId).orderBy('seq').execute()
 }
 
-/** The last entry before `time`. Entries are in the order of their times, so this bisects. */
+export interface Story {
+  status: Status
+  entries: Entry[]
+}
+
+/** Each action's status and entries, in the order of the requests. Tools' results, which may be huge, are left out. */
+export async function storiesOf(db: Db, ids: readonly string[]): Promise<Story[]> {
+  const content = sql<
+    string | null
+  >`case when type in ('action.executed', 'action.failed', 'action.late_result')
+    and octet_length(content) > ${MESSAGE_BYTES} then '{}' else content end`
+  const rows = await db
+    .selectFrom('entries')
+    .innerJoin('actions', 'actions.id', 'entries.action_id')
+    .select([...LEAF_COLUMNS, 'salt', content.as('content'), 'status'])
+    .where('action_id', 'in', ids)
+    .orderBy('seq')
+    .execute()
+  const stories = new Map<string | null, Story>()
+  for (const { status, ...entry } of rows) {
+    const story = stories.get(entry.action_id) ?? { status, entries: [] }
+    stories.set(entry.action_id, story)
+    story.entries.push(entry)
+  }
+  return [...stories.values()]
+}
+
+/** The part of the log in which a period's entries lie. Its edges hold some others too. */
+export async function stretchOf(db: Db, { since, until }: Period): Promise<Stretch> {
+  const { seq: size } = await db.selectFrom('head').select('seq').executeTakeFirstOrThrow()
+  return {
+    after: since === undefined ? 0 : await lastSeqBefore(db, since - CLOCK_STEP, size),
+    upTo: until === undefined ? size : await lastSeqBefore(db, until + CLOCK_STEP, size),
+  }
+}
+
+/** Entries are in the order of their times, so this bisects. */
 export async function lastSeqBefore(db: Db, time: number, size: number): Promise<number> {
   let low = 0
   for (let high = size; low < high; ) {

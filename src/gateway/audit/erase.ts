@@ -1,0 +1,155 @@
+import { ERASED } from '../../audit/line.ts'
+import { isOpen } from '../../contract/actions.ts'
+import { YesonceError } from '../../contract/errors.ts'
+import type { Action } from '../../core/action.ts'
+import { GATEWAY } from '../../core/people.ts'
+import { type Run, runKey } from '../../core/run.ts'
+import { DERIVED_CONTENT } from '../../store/audit/derived.ts'
+import { blankEntries, deleteRunContent, runIsActive } from '../../store/audit/erase.ts'
+import type { Store } from '../../store/store.ts'
+import type { Tx } from '../../store/transaction.ts'
+import { forgetRepeats } from '../repeats.ts'
+
+export const ERASED_PER_WRITE = 100
+
+export type RunName = Pick<Run, 'agent' | 'id'>
+
+/** Why content is erased. This stays in the log. */
+export interface Erasure {
+  cause: 'request' | 'retention'
+  reason?: string | undefined
+}
+
+export interface Targets {
+  actions: string[]
+  runs: RunName[]
+  /** Entries that belong to no action. */
+  entries: number[]
+}
+
+export interface ErasureReport {
+  actions: number
+  runs: number
+  entries: number
+  /** Why each thing that had to be kept was. */
+  kept: string[]
+}
+
+/** A person may yet have to read its arguments, to decide it or to find out what became of it. */
+export function isUnfinished({ status }: Action): boolean {
+  return isOpen(status) || status === 'outcome_unknown'
+}
+
+export function runsOf(actions: readonly Action[]): RunName[] {
+  return actions.flatMap(({ agent, run_id }) => (run_id === null ? [] : [{ agent, id: run_id }]))
+}
+
+export function distinctRuns(runs: readonly RunName[]): RunName[] {
+  return [...new Map(runs.map((run) => [runKey(run.agent, run.id), run])).values()]
+}
+
+/** An action's run goes with it, because its state and steps repeat the calls. Repeating this does no harm. */
+export async function erase(store: Store, targets: Targets, erasure: Erasure): Promise<ErasureReport> {
+  for (const id of targets.actions) {
+    if (!(await store.getAction(id))) {
+      throw new YesonceError('not_found', `There is no action ${JSON.stringify(id)}. Nothing was erased.`)
+    }
+  }
+  const report: ErasureReport = { actions: 0, runs: 0, entries: 0, kept: [] }
+  const runs = [...targets.runs]
+  await inBatches(store, [...new Set(targets.actions)], async (tx, ids) => {
+    const finished: Action[] = []
+    for (const id of ids) {
+      const action = (await tx.getAction(id)) as Action
+      if (!isUnfinished(action)) finished.push(action)
+      else
+        report.kept.push(
+          `${id} is ${action.status}: ${isOpen(action.status) ? 'let it end' : 'settle it'} first.`,
+        )
+    }
+    report.entries += await eraseActions(tx, finished, erasure)
+    report.actions += finished.length
+    runs.push(...runsOf(finished))
+  })
+  await inBatches(store, distinctRuns(runs), async (tx, names) => {
+    for (const run of names) {
+      if (await runIsActive(await tx.sql(), run.agent, run.id, Number.MAX_SAFE_INTEGER)) {
+        report.kept.push(
+          `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let it end first.`,
+        )
+      } else if (await eraseRun(tx, run, erasure)) report.runs++
+    }
+  })
+  await inBatches(store, targets.entries, async (tx, seqs) => {
+    report.entries += await eraseEntries(tx, seqs, erasure)
+  })
+  return report
+}
+
+async function inBatches<Item>(
+  store: Store,
+  items: Item[],
+  work: (tx: Tx, batch: Item[]) => Promise<void>,
+): Promise<void> {
+  for (let at = 0; at < items.length; at += ERASED_PER_WRITE) {
+    await store.write((tx) => work(tx, items.slice(at, at + ERASED_PER_WRITE)))
+  }
+}
+
+/** Returns how many entries lost their content. Each action gets its own entry, so that its record verifies alone. */
+export async function eraseActions(tx: Tx, actions: readonly Action[], why: Erasure): Promise<number> {
+  if (actions.length === 0) return 0
+  const db = await tx.sql()
+  const ids = actions.map(({ id }) => id)
+  const blanked = await blankEntries(db, 'action_id', ids)
+  for (const eraseDerived of DERIVED_CONTENT) await eraseDerived(db, ids)
+  for (const action of actions) {
+    const entries = blanked.filter(({ action_id }) => action_id === action.id).map(({ seq }) => seq)
+    if (action.erased && entries.length === 0) continue
+    if (!action.erased) await forgetRepeats(tx, action)
+    tx.putAction(withoutContent(action), action)
+    tx.log({ type: ERASED, actor: GATEWAY, action_id: action.id, facts: { entries, ...why } })
+  }
+  return blanked.length
+}
+
+export async function eraseEntries(tx: Tx, seqs: readonly number[], why: Erasure): Promise<number> {
+  const entries = (await blankEntries(await tx.sql(), 'seq', seqs)).map(({ seq }) => seq)
+  if (entries.length > 0) tx.log({ type: ERASED, actor: GATEWAY, facts: { entries, ...why } })
+  return entries.length
+}
+
+/** False if it had no content. */
+export async function eraseRun(tx: Tx, { agent, id }: RunName, why: Erasure): Promise<boolean> {
+  const run = await tx.getRun(agent, id)
+  const hadRows = await deleteRunContent(await tx.sql(), runKey(agent, id))
+  if (!run || !(hadRows || run.user_request !== undefined || run.ending?.summary !== undefined)) return false
+  tx.putRun({
+    ...run,
+    user_request: undefined,
+    ...(run.ending && { ending: { ...run.ending, summary: undefined } }),
+  })
+  tx.log({ type: ERASED, actor: GATEWAY, facts: { entries: [], agent, run_id: id, ...why } })
+  return true
+}
+
+/** The salt goes too: without it, neither the digest nor a redacted value's hash can be tested against a guess. */
+function withoutContent(action: Action): Action {
+  const { verdict, decisions, settlement, drill } = action
+  return {
+    ...action,
+    erased: true,
+    salt: '',
+    arguments: {},
+    original_arguments: undefined,
+    context: undefined,
+    result: undefined,
+    truncated: undefined,
+    ending: undefined,
+    limit_totals: undefined,
+    verdict: { ...verdict, reasons: verdict.reasons.map((reason) => ({ ...reason, text: '' })) },
+    decisions: decisions.map((decision) => ({ ...decision, message: undefined })),
+    settlement: settlement && { ...settlement, message: '' },
+    drill: drill && { ...drill, giveaway: '' },
+  }
+}
