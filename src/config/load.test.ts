@@ -85,6 +85,7 @@ describe('a mistake names its line, its cause and the fix', () => {
     ['method: POST', 'method: POST\n      body: { id: 1234567890123456789 }', /^f:12:19: .*Put it in quotes/],
     ['method: POST', 'method: POST\n      body: { zip: 01234 }', /01234 would be read as 1234/],
     ['method: POST', 'method: POST\n      body: &a { b: *a }', /cannot contain itself/],
+    ['approval: before', 'approval:\u00A0before', /^f:14:13: .*no-break space/m],
     ['people:', 'listen: 7400\npeople:', /host and a port/],
     ['people:', 'database: mysql://db\npeople:', /postgres:\/\//],
     ['agents:', '---\nagents:', /several documents/],
@@ -126,6 +127,7 @@ describe('a sound file', () => {
     const versions = [
       SOUND,
       `\uFEFF${SOUND.replaceAll('\n', '\r\n')}`,
+      `# note\n${SOUND}`.replaceAll('\n', '\r'),
       `# note\nlisten: 0.0.0.0:1\n${SOUND}`,
     ].map((text) => loadConfig(write('saved.yaml', text)).policyVersion)
     expect(new Set(versions).size).toBe(1)

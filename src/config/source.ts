@@ -29,6 +29,9 @@ interface Flaw {
 /** Aliases let many tools share one block; the cap stops a file from expanding without end. */
 const MOST_ALIASES = 10_000
 
+/** Looks like a space in an editor, and makes the parser complain about some other place. */
+const FALSE_SPACE = /^ *[\t\u00A0]|[:-]\u00A0/m
+
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BAD_ALIAS: 'Put a pattern that starts with * in quotes.',
   TAG_RESOLVE_FAILED: 'Put text that starts with ! in quotes.',
@@ -41,7 +44,8 @@ export function parseSource(text: string, file: string): Source {
   const lineCounter = new LineCounter()
   // The library's own check for repeated keys is quadratic and does not name the key.
   const options = { lineCounter, uniqueKeys: false, prettyErrors: false, merge: true }
-  const document = parseDocument(text, options)
+  // The library does not end a line at a lone CR, so one comment would swallow the whole file.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), options)
   const lines = (flaws: Flaw[]): string[] => [
     ...new Set(
       flaws
@@ -54,6 +58,8 @@ export function parseSource(text: string, file: string): Source {
   ]
   const syntax = [...document.errors, ...document.warnings].map(syntaxFlaw)
   const flaws = syntax.length > 0 ? syntax : misreadings(document, lineCounter)
+  const offset = syntax.length > 0 ? text.search(FALSE_SPACE) : -1
+  if (offset >= 0) flaws.push({ offset, text: 'A tab or a no-break space stands here. Use plain spaces.' })
   if (flaws.length > 0) throw new Error(lines(flaws).join('\n'))
 
   const describe = (problems: readonly Problem[]): string[] =>
