@@ -1,5 +1,6 @@
 import {
   keepPreviousData,
+  QueryCache,
   QueryClient,
   type UseMutationResult,
   type UseQueryResult,
@@ -8,7 +9,14 @@ import {
 } from '@tanstack/react-query'
 import { get, hasCode, type Query } from './client.ts'
 
-export const queryClient = new QueryClient({
+export const SESSION_KEY = ['session']
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError(error) {
+      if (hasCode(error, 'unauthorized')) void queryClient.invalidateQueries({ queryKey: SESSION_KEY })
+    },
+  }),
   defaultOptions: {
     queries: { retry: (count, error) => count < 2 && hasCode(error, 'unavailable'), networkMode: 'always' },
     // A decision made offline must fail now, not be sent whenever the network returns.
