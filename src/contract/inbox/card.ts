@@ -79,13 +79,15 @@ export const cardSchema = z.object({
   input_schema: jsonObject,
   /** Untrusted content reached this call or its run. */
   tainted: z.boolean(),
-  /** Untrusted evidence and the run's untrusted results, whole. */
+  /** Untrusted evidence and the run's untrusted results. */
   untrusted: z.array(untrustedSourceSchema),
   /** The run holds more than a card searches, so a value may lack its mark. */
   untrusted_incomplete: z.boolean(),
   marks: z.array(markSchema),
   /** Empty for an ordinary request. Once it no longer waits: those that its reviewers were shown. */
   flags: z.array(flagSchema),
+  /** The comparison with earlier calls is catching up with the log, so a flag may be missing. */
+  history_behind: z.boolean(),
   approved_by: z.array(z.string()),
   open_seats: z.array(openSeatSchema),
   /** The switches that would hold the call back even if approved. */

@@ -1,4 +1,4 @@
-import { forgetHistory } from '../inbox/history.ts'
+import { eraseContent as forgetHistory } from '../inbox/erase.ts'
 import type { Db } from '../tables.ts'
 
 /** Removes what one part of the gateway has derived from these actions' content. */

@@ -1,0 +1,77 @@
+import type { Problem } from '../../contract/errors.ts'
+import { print } from '../common.ts'
+import type { Options } from './commands.ts'
+import { inertJson, line } from './text.ts'
+
+export interface Answer<Body> {
+  body: Body
+  json: string
+}
+
+type Query = Record<string, string | undefined>
+
+export interface Remote {
+  get<Body>(path: string, query?: Query): Promise<Answer<Body>>
+  post<Body>(path: string, body: unknown, query?: Query): Promise<Answer<Body>>
+  /** Prints the answer as JSON or in words, as the options ask. */
+  report<Body>(answer: Answer<Body>, inWords: (body: Body) => string): Promise<void>
+}
+
+/** Longer than the longest `wait`. */
+const TIMEOUT = 90_000
+
+async function addressOf(options: Options): Promise<string> {
+  const given = options.url ?? process.env.YESONCE_URL
+  if (given) {
+    if (/^https?:\/\//i.test(given) && URL.canParse(given)) return given.replace(/\/+$/, '')
+    throw new Error(`"${line(given)}" is not the gateway's URL. It looks like http://localhost:7400.`)
+  }
+  const { loadConfig } = await import('../../config/load.ts')
+  try {
+    return loadConfig(options.config).publicUrl
+  } catch (error) {
+    throw new Error(`${(error as Error).message}\nOr name the gateway in YESONCE_URL.`)
+  }
+}
+
+export function actionPath(id: string, rest = ''): string {
+  return `/v1/actions/${encodeURIComponent(id)}${rest}`
+}
+
+export async function connect(options: Options): Promise<Remote> {
+  const token = process.env.YESONCE_TOKEN?.trim()
+  if (!token || !/^[!-~]+$/.test(token)) {
+    throw new Error('Set YESONCE_TOKEN to your own token. `yesonce token create NAME` prints one.')
+  }
+  const address = await addressOf(options)
+
+  async function send<Body>(path: string, query: Query = {}, body?: unknown): Promise<Answer<Body>> {
+    const url = new URL(address + path)
+    for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value)
+    const response = await fetch(url, {
+      method: body === undefined ? 'GET' : 'POST',
+      headers: { authorization: `Bearer ${token}`, ...(body ? { 'content-type': 'application/json' } : {}) },
+      body: body === undefined ? null : JSON.stringify(body),
+      redirect: 'error',
+      signal: AbortSignal.timeout(TIMEOUT),
+    }).catch((error: Error) => {
+      const cause = error.cause as NodeJS.ErrnoException | undefined
+      throw new Error(
+        `No answer from ${address} (${cause?.code ?? cause?.message ?? error.message}). Is the gateway running there? YESONCE_URL names another.`,
+      )
+    })
+    const json = await response.text()
+    if (!response.headers.get('content-type')?.includes('json')) {
+      throw new Error(`${address} answered ${response.status}, and not as a yesonce gateway does.`)
+    }
+    if (response.ok) return { json, body: JSON.parse(json) as Body }
+    const { detail, code } = JSON.parse(json) as Partial<Problem>
+    throw new Error(line(`${detail ?? 'The request was refused.'} (${code ?? response.status})`))
+  }
+
+  return {
+    get: (path, query) => send(path, query),
+    post: (path, body, query) => send(path, query, body),
+    report: ({ body, json }, inWords) => print(options.json ? inertJson(json) : inWords(body)),
+  }
+}

@@ -1,0 +1,134 @@
+import { YesonceError } from '../../contract/errors.ts'
+import type { RunPage, RunQuery, Trace, TraceItem } from '../../contract/inbox/runs.ts'
+import type { Action } from '../../core/action.ts'
+import { labelsOf } from '../../core/audience.ts'
+import { sha256 } from '../../core/hash.ts'
+import { maySettle } from '../../core/outcome.ts'
+import type { PersonCaller } from '../../core/people.ts'
+import { type Run, runKey } from '../../core/run.ts'
+import { newestRuns, runsStartedAt } from '../../store/inbox/runs.ts'
+import { readRun } from '../../store/runs.ts'
+import type { Gateway } from '../gateway.ts'
+import { endRun, overseesRun, readRunView, runSummaryOf } from '../runs.ts'
+import { timeText, viewOf } from '../view.ts'
+import { readCursor, rowOf } from './rows.ts'
+import { directoryNow } from './seats.ts'
+
+/** A page ends early, with a cursor, after looking at this many runs. */
+const MOST_SCANNED = 2000
+const FETCH = 100
+
+/** A run's id may be too long for a cursor, so the cursor holds a hash of it. */
+function cursorOf(run: Run): string {
+  return `${run.created_at}.${sha256(runKey(run.agent, run.id)).slice(0, 12)}`
+}
+
+export async function listRuns(gateway: Gateway, caller: PersonCaller, query: RunQuery): Promise<RunPage> {
+  const { store } = gateway
+  const [time] = readCursor(query.cursor, /^(\d{1,15})\.([\w-]{12})$/) ?? []
+  let last = time
+    ? (await runsStartedAt(store.db, Number(time))).find((run) => cursorOf(run) === query.cursor)
+    : undefined
+  if (time && !last)
+    throw new YesonceError('invalid_request', 'This cursor names no run. Start again from the first page.')
+  const runs: RunPage['runs'] = []
+  for (let scanned = 0; scanned < MOST_SCANNED; scanned += FETCH) {
+    const fetched = await newestRuns(store.db, labelsOf(caller), FETCH, last)
+    for (const { run, isSeen, isWaiting } of fetched) {
+      if ((query.agent ?? run.agent) === run.agent && (isSeen || overseesRun(gateway, caller, run))) {
+        if (runs.length === query.limit) return { runs, next_cursor: cursorOf(last as Run) }
+        runs.push(runSummaryOf(run, isWaiting, store.now()))
+      }
+      last = run
+    }
+    if (fetched.length < FETCH) return { runs, next_cursor: null }
+  }
+  return { runs, next_cursor: cursorOf(last as Run) }
+}
+
+function itemsOf(gateway: Gateway, action: Action): TraceItem[] {
+  const row = rowOf(gateway, action)
+  const { decisions, receipt } = viewOf(gateway, action)
+  const waited = action.verdict.approval === 'before_call' || decisions.length > 0
+  const items: TraceItem[] = waited ? [{ type: 'approval', at: row.created_at, action: row, decisions }] : []
+  if (!waited || action.dispatched_at !== undefined) {
+    items.push({
+      type: 'call',
+      at: timeText(action.dispatched_at ?? action.created_at),
+      action: row,
+      receipt: receipt && {
+        receipt_id: receipt.receipt_id,
+        approved_by: receipt.approved_by,
+        executed_at: receipt.executed_at,
+      },
+    })
+  }
+  return items
+}
+
+async function traceOf(gateway: Gateway, caller: PersonCaller, agent: string, id: string): Promise<Trace> {
+  const { view, actions } = await readRunView(gateway, caller, { agent, id })
+  const { state: _state, actions: _actions, steps, not_done, ...run } = view
+  const groups = [
+    ...steps.map(({ at, ...step }) => ({ at, items: [{ type: 'step', at, step }] as TraceItem[] })),
+    ...actions.map((action) => ({ at: timeText(action.created_at), items: itemsOf(gateway, action) })),
+  ]
+  const person = directoryNow(gateway).get(caller.name)
+  const mayStop =
+    person !== undefined &&
+    !person.suspended &&
+    (person.roles.includes('admin') ||
+      [run.requester?.name, gateway.loaded.config.agents[agent]?.owner].includes(person.name) ||
+      actions.some((action) => maySettle(action, person)))
+  return {
+    run,
+    items: groups.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).flatMap(({ items }) => items),
+    not_done,
+    can_stop: mayStop && run.ended_at === null,
+  }
+}
+
+/** Run ids are per agent. The agent may go unnamed where only one has a run of this id that the caller sees. */
+export async function readTrace(
+  gateway: Gateway,
+  caller: PersonCaller,
+  id: string,
+  agent?: string,
+): Promise<Trace> {
+  if (agent !== undefined) return traceOf(gateway, caller, agent, id)
+  const traces: Trace[] = []
+  for (const name of Object.keys(gateway.loaded.config.agents)) {
+    if (!(await readRun(gateway.store.db, { agent: name, id }))) continue
+    try {
+      traces.push(await traceOf(gateway, caller, name, id))
+    } catch (error) {
+      if (!(error instanceof YesonceError) || error.code !== 'not_found') throw error
+    }
+  }
+  const [only, ...others] = traces
+  if (!only) throw new YesonceError('not_found', 'There is no such run among those you may see.')
+  if (others.length === 0) return only
+  throw new YesonceError(
+    'invalid_request',
+    `Name the agent: ${traces.map(({ run }) => run.agent).join(' and ')} each have a run of this id.`,
+  )
+}
+
+export async function stopRun(
+  gateway: Gateway,
+  caller: PersonCaller,
+  id: string,
+  agent?: string,
+  reason?: string,
+): Promise<Trace> {
+  const { run, can_stop } = await readTrace(gateway, caller, id, agent)
+  if (run.ended_at !== null) throw new YesonceError('run_ended', `This run is already ${run.status}.`)
+  if (!can_stop) {
+    throw new YesonceError(
+      'forbidden',
+      "Only its requester, its approvers, the agent's owner or an admin can stop a run.",
+    )
+  }
+  await endRun(gateway, { agent: run.agent, id }, { status: 'stopped', by: caller.name, summary: reason })
+  return traceOf(gateway, caller, run.agent, id)
+}

@@ -1,0 +1,20 @@
+import type { Entry } from '../../audit/entry.ts'
+import type { Db } from '../tables.ts'
+
+export type Note = Pick<Entry, 'at' | 'type' | 'actor' | 'action_id' | 'facts' | 'content'>
+
+/** These actions' entries of the given types, oldest first. */
+export async function entriesOfType(
+  db: Db,
+  actionIds: readonly string[],
+  types: readonly string[],
+): Promise<Note[]> {
+  if (actionIds.length === 0) return []
+  const rows = await db
+    .selectFrom('entries')
+    .select(['seq', 'at', 'type', 'actor', 'action_id', 'facts', 'content'])
+    .where('action_id', 'in', actionIds)
+    .where('type', 'in', types)
+    .execute()
+  return rows.sort((a, b) => a.seq - b.seq)
+}
