@@ -1,3 +1,4 @@
+import { HISTORY_TOOL, WAIT_TOOL } from '../contract/mcp.ts'
 import { PLACEHOLDER } from '../core/template.ts'
 import type { ServerEntry } from './mcp-schema.ts'
 import { type Path, type Problem, stringsIn, unknown } from './problems.ts'
@@ -12,14 +13,12 @@ export const HEADER_NAME = /^(?!__proto__$)[\w!#$%&'*+.^`|~-]+$/
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/
 /** The groups are the origin, the path and the query. No placeholder can reach the origin. */
 export const URL_TEMPLATE = /^(https?:\/\/[^/?#{}@\s]+)(\/[^?#]*)?(?:\?([^#]*))?(?:#.*)?$/i
-/** The tools that the MCP endpoints add. */
-const RESERVED = ['yesonce_wait', 'yesonce_history']
 
 /** Each tool and server describes a call that can be made. */
 export function* checkCalls(config: Config): Generator<Problem> {
   for (const [name, { http, process }] of Object.entries(config.tools)) {
     const path = ['tools', name]
-    if (RESERVED.includes(name))
+    if (name === WAIT_TOOL || name === HISTORY_TOOL)
       yield { path, text: "This is one of the gateway's own MCP tools. Rename it." }
     if (http) yield* checkHttp(http, [...path, 'http'])
     if (process?.command[0]?.match(PLACEHOLDER)) {

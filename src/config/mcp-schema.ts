@@ -3,6 +3,13 @@ import { duration, name, stringMap } from './values.ts'
 
 const patterns = z.array(z.string()).default([])
 
+const grant = z.strictObject({
+  resources: patterns,
+  prompts: patterns,
+  /** Others can write what is read, so a read marks its run as untrusted. */
+  untrusted: z.boolean().default(false),
+})
+
 const server = z.strictObject({
   command: z.string().optional(),
   args: z.array(z.string()).default([]),
@@ -11,7 +18,7 @@ const server = z.strictObject({
   url: z.url({ protocol: /^https?$/ }).optional(),
   headers: stringMap.default({}),
   /** By agent: the resource URIs and prompt names that it may read, as patterns. Nothing else passes. */
-  grants: z.record(name, z.strictObject({ resources: patterns, prompts: patterns })).optional(),
+  grants: z.record(name, grant).optional(),
 })
 export type ServerEntry = z.infer<typeof server>
 

@@ -1,11 +1,20 @@
-import { z } from 'zod'
 import manifest from '../../package.json' with { type: 'json' }
-import { type JsonObject, jsonObject } from './json.ts'
+import type { JsonObject } from './json.ts'
 
 export const IMPLEMENTATION = { name: 'yesonce', version: manifest.version }
 export const STATELESS_REVISION = '2026-07-28'
 /** The revisions that begin with `initialize`, newest first. */
 export const HANDSHAKE_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const
+
+export const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion'
+
+/** The tools that every MCP endpoint adds. */
+export const WAIT_TOOL = 'yesonce_wait'
+export const HISTORY_TOOL = 'yesonce_history'
+
+/** For clients that can set headers but not `_meta`, such as the bridge. */
+export const RUN_HEADER = 'yesonce-run-id'
+export const REQUESTER_HEADER = 'yesonce-on-behalf-of'
 
 export const RPC_ERROR = {
   parse: -32700,
@@ -40,12 +49,3 @@ export function routingHeaders(method: string, params: JsonObject | undefined): 
   const subject = subjectOf(method, params)
   return { 'mcp-method': method, ...(subject !== undefined && { 'mcp-name': toHeaderValue(subject) }) }
 }
-
-export const toolChangeSchema = z.object({
-  tool: z.string(),
-  /** Null for a tool that is new. */
-  pinned: jsonObject.nullable(),
-  /** Null for a tool that the server no longer offers. */
-  offered: jsonObject.nullable(),
-})
-export type ToolChange = z.infer<typeof toolChangeSchema>

@@ -1,5 +1,5 @@
 import type { Secrets } from '../config/schema.ts'
-import { endOfString, isJson } from './json-text.ts'
+import { endOfString, isJson } from '../core/json-text.ts'
 
 export type Scrub = (text: string) => string
 

@@ -1,7 +1,7 @@
 import type { Outcome } from '../../core/action.ts'
+import { isJson, isTooDeep, onOneLine } from '../../core/json-text.ts'
 import { Capture } from '../capture.ts'
 import type { ToolContext } from '../context.ts'
-import { isJson, isTooDeep, onOneLine } from '../json-text.ts'
 import type { Dispatch } from '../types.ts'
 import { causeOf, Exchange, type HttpRequest } from './exchange.ts'
 

@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import { HANDSHAKE_REVISIONS, IMPLEMENTATION, STATELESS_REVISION } from '../../contract/mcp.ts'
 import { hashOf } from '../../core/hash.ts'
-import { isTooDeep } from '../json-text.ts'
+import { isTooDeep } from '../../core/json-text.ts'
 import type { Scrub } from '../scrub.ts'
 import type { Offer } from '../types.ts'
 import type { Reply, Rpc } from './rpc.ts'

@@ -1,8 +1,8 @@
 import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import type { Outcome } from '../../core/action.ts'
+import { isTooDeep, membersOf, objectOf } from '../../core/json-text.ts'
 import { cut } from '../capture.ts'
 import type { ToolContext } from '../context.ts'
-import { isTooDeep, membersOf } from '../json-text.ts'
 import type { Reply } from './rpc.ts'
 
 /** They belong to one hop of the stateless revision, not to the result. */
@@ -10,8 +10,7 @@ const HOP_MEMBERS = new Set(['resultType', 'ttlMs', 'cacheScope'])
 
 export function withoutHopMembers(json: string, value: JsonObject): string {
   if (!Object.keys(value).some((key) => HOP_MEMBERS.has(key))) return json
-  const kept = membersOf(json).filter(([key]) => !HOP_MEMBERS.has(key))
-  return `{${kept.map(([key, member]) => `${JSON.stringify(key)}:${member}`).join(',')}}`
+  return objectOf(membersOf(json).filter(([key]) => !HOP_MEMBERS.has(key)))
 }
 
 export function needsInput({ resultType }: JsonObject): boolean {

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../contract/json.ts'
 import { RPC_ERROR, routingHeaders, STATELESS_REVISION } from '../../contract/mcp.ts'
-import { membersOf, onOneLine } from '../json-text.ts'
+import { membersOf, onOneLine, parseObject } from '../../core/json-text.ts'
 import type { Breakage, Channel, ChannelListener } from './channel.ts'
 import { ENVELOPE } from './stateless.ts'
 
@@ -25,15 +25,6 @@ interface Pending extends Pick<RequestOptions, 'onProgress'> {
   reply: Promise<Reply>
   resolve(reply: Reply): void
   timer: NodeJS.Timeout
-}
-
-function parseMessage(json: string): JsonObject | undefined {
-  try {
-    const message: unknown = JSON.parse(json)
-    return isJsonObject(message) ? message : undefined
-  } catch {
-    return undefined
-  }
 }
 
 /**
@@ -138,7 +129,7 @@ export class Rpc {
   }
 
   #receive(json: string): void {
-    const message = parseMessage(json)
+    const message = parseObject(json)
     if (!message) this.#listener.noise(json)
     else if (typeof message.method !== 'string') this.#receiveReply(message, json)
     else if (message.id !== undefined) this.#answer(message.id, message.method)

@@ -1,9 +1,9 @@
 import { isJsonObject, type Json } from '../../contract/json.ts'
-import { IMPLEMENTATION, STATELESS_REVISION, toHeaderValue } from '../../contract/mcp.ts'
+import { IMPLEMENTATION, REVISION_KEY, STATELESS_REVISION, toHeaderValue } from '../../contract/mcp.ts'
 
 /** What each request carries in `_meta` on the stateless revision. */
 export const ENVELOPE = {
-  'io.modelcontextprotocol/protocolVersion': STATELESS_REVISION,
+  [REVISION_KEY]: STATELESS_REVISION,
   'io.modelcontextprotocol/clientCapabilities': {},
   'io.modelcontextprotocol/clientInfo': IMPLEMENTATION,
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { readLines } from '../lines.ts'
+import { readLines } from '../../core/lines.ts'
 import { type Launch, launch, signalGroup } from '../process/child.ts'
 import type { Channel, ChannelListener } from './channel.ts'
 

@@ -1,3 +1,5 @@
+import { isJsonObject, type JsonObject } from '../contract/json.ts'
+
 /** Works on JSON as text, because parsing and writing it again would round long numbers. */
 
 const QUOTE = 34
@@ -11,6 +13,15 @@ export function isJson(text: string): boolean {
     return true
   } catch {
     return false
+  }
+}
+
+export function parseObject(json: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(json)
+    return isJsonObject(value) ? value : undefined
+  } catch {
+    return undefined
   }
 }
 
@@ -41,7 +52,7 @@ export function onOneLine(json: string): string {
   return json.replace(/[\r\n]\s*/g, '')
 }
 
-/** The members of an object, each as its own JSON text. Of a cut text, those that are whole. */
+/** The members of an object, each as its own JSON text. */
 export function membersOf(json: string): [key: string, json: string][] {
   const members: [string, string][] = []
   let depth = 0
@@ -50,10 +61,7 @@ export function membersOf(json: string): [key: string, json: string][] {
   for (let at = 0; at < json.length; at++) {
     if (json.charCodeAt(at) === QUOTE) {
       const end = endOfString(json, at)
-      if (depth === 1 && key === undefined) {
-        if (end === json.length) break
-        key = JSON.parse(json.slice(at, end)) as string
-      }
+      if (depth === 1 && key === undefined) key = JSON.parse(json.slice(at, end)) as string
       at = end - 1
       continue
     }
@@ -67,4 +75,8 @@ export function membersOf(json: string): [key: string, json: string][] {
     else if (character === '}' || character === ']') depth--
   }
   return members
+}
+
+export function objectOf(members: Iterable<[key: string, json: string]>): string {
+  return `{${Array.from(members, ([key, json]) => `${JSON.stringify(key)}:${json}`).join(',')}}`
 }
