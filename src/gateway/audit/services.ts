@@ -14,9 +14,20 @@ export async function startServices(gateway: Gateway): Promise<Service[]> {
 
 function startSealer(gateway: Gateway): Service {
   let sealed = -1
-  return every(gateway, 'audit sealer', TICK, async (stopped) => {
+  const seal = async (stopped: AbortSignal): Promise<void> => {
     if (gateway.store.feed.seq > sealed) sealed = (await sealLog(gateway, stopped)).size
-  })
+  }
+  const sealer = every(gateway, 'audit sealer', TICK, seal)
+  return {
+    // Otherwise the last second's entries could be changed unnoticed for as long as the gateway is off.
+    async stop() {
+      await sealer.stop()
+      await Promise.allSettled(gateway.sending)
+      await seal(AbortSignal.timeout(TICK)).catch((err) =>
+        gateway.log.warn({ err }, 'The last entries are not sealed'),
+      )
+    },
+  }
 }
 
 function startArchiver(gateway: Gateway): Service {
