@@ -20,7 +20,7 @@ export interface Remote {
 /** Longer than the longest `wait`. */
 const TIMEOUT = 90_000
 
-async function addressOf(options: Options): Promise<string> {
+export async function addressOf(options: Pick<Options, 'url' | 'config'>): Promise<string> {
   const given = options.url ?? process.env.YESONCE_URL
   if (given) {
     if (/^https?:\/\//i.test(given) && URL.canParse(given)) return given.replace(/\/+$/, '')
