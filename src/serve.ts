@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net'
 import type { Logger } from 'pino'
 import { buildServer } from './api/server.ts'
 import * as audit from './gateway/audit/services.ts'
+import { quarantineIfRestored } from './gateway/backup.ts'
 import type { Gateway, Service } from './gateway/gateway.ts'
 import * as inbox from './gateway/inbox/services.ts'
 import * as mcp from './gateway/mcp/services.ts'
@@ -61,6 +62,7 @@ export async function serve(file: string, { log, env = process.env, clock }: Ser
     tools = () => gateway.toolbox
     const app = await buildServer(gateway)
     await activate(gateway, setup)
+    await quarantineIfRestored(gateway)
     if (store.database.name === 'sqlite') await endInterrupted(gateway)
 
     const services: Service[] = []

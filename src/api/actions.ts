@@ -16,8 +16,8 @@ import {
 import { toolListSchema } from '../contract/tools.ts'
 import type { Action } from '../core/action.ts'
 import type { Caller } from '../core/people.ts'
-import { decide } from '../gateway/decide.ts'
 import type { Gateway } from '../gateway/gateway.ts'
+import { decideAsShown } from '../gateway/inbox/decide.ts'
 import { cancel, claim, reportResult, settle } from '../gateway/lifecycle.ts'
 import { propose } from '../gateway/propose.ts'
 import { listActions, readAction } from '../gateway/read.ts'
@@ -113,7 +113,7 @@ export function addActionRoutes(api: Api): void {
     body: decisionRequestSchema,
     response: actionSchema,
     handle: async ({ caller, id, body, query, reply }) =>
-      answer(caller, reply, await decide(gateway, caller, id, body), query.wait),
+      answer(caller, reply, await decideAsShown(gateway, caller, id, body), query.wait),
   })
   api.route({
     method: 'POST',

@@ -8,6 +8,7 @@ import { addEventRoutes } from './events.ts'
 import * as identity from './identity/routes.ts'
 import * as inbox from './inbox/routes.ts'
 import * as mcp from './mcp/routes.ts'
+import { addMetricsRoute } from './metrics.ts'
 import * as notify from './notify/routes.ts'
 import { openApiDocument } from './openapi.ts'
 import * as oversight from './oversight/routes.ts'
@@ -35,6 +36,7 @@ export async function buildServer(gateway: Gateway): Promise<FastifyInstance> {
   addActionRoutes(api)
   addRunRoutes(api)
   addEventRoutes(api)
+  addMetricsRoute(api)
   for (const area of [identity, inbox, audit, notify, oversight, mcp, web]) await area.addRoutes(api)
   api.route({
     method: 'GET',

@@ -7,10 +7,17 @@ import { meetsDemands, voters } from './quorum.ts'
 import { endUnsent, eventOf, type Step, unchanged } from './step.ts'
 import { tighten, type Verdict } from './verdict.ts'
 
+interface CurrentTool {
+  definition: string
+  verdict: Verdict
+  timeout: number
+  policy_version: string
+}
+
 /** How things stand at the moment of sending. */
 export interface Clearance {
-  /** Null if the tool is gone. */
-  current: { definition: string; verdict: Verdict; timeout: number; policy_version: string } | null
+  /** Null if the tool is gone, and `unknown` while its server has yet to say. */
+  current: CurrentTool | 'unknown' | null
   directory: Directory
   /** A pause holds the call back. */
   held: boolean
@@ -32,7 +39,9 @@ export function release(action: Action, command: Release, now: number): Step {
   if (action.status !== 'approved') return unchanged(action)
   const objection = recheck(action, command, now)
   if (objection) return objection
-  return command.held || action.kind === 'caller' ? unchanged(action) : useUp(action, command, GATEWAY, now)
+  return command.held || action.kind === 'caller'
+    ? unchanged(action)
+    : spendApproval(action, command, GATEWAY, now)
 }
 
 export function claim(action: Action, command: Claim, now: number): Step {
@@ -58,12 +67,13 @@ export function claim(action: Action, command: Claim, now: number): Step {
       `Do not run it: there is no approval to claim, as the action is ${step.action.status}.`,
     )
   if (command.held) return refuse(unchanged(action), 'Do not run it: an operator has paused this call.')
-  return useUp({ ...action, claim: command.key }, command, action.agent, now)
+  return spendApproval({ ...action, claim: command.key }, command, action.agent, now)
 }
 
 /** Votes must meet the recorded demands and today's, from people who still qualify. */
 function recheck(action: Action, { current, directory }: Clearance, now: number): Step | undefined {
   if (action.drill) return endUnsent(action, 'cancelled', GATEWAY, 'It was a drill.', now)
+  if (current === 'unknown') return unchanged(action)
   if (current?.definition !== action.definition) {
     return endUnsent(
       action,
@@ -88,8 +98,8 @@ function recheck(action: Action, { current, directory }: Clearance, now: number)
   }
 }
 
-function useUp(action: Action, { current, directory }: Clearance, actor: string, now: number): Step {
-  const { timeout, policy_version, verdict: today } = current as NonNullable<Clearance['current']>
+function spendApproval(action: Action, { current, directory }: Clearance, actor: string, now: number): Step {
+  const { timeout, policy_version, verdict: today } = current as CurrentTool
   const judged = { ...action, verdict: tighten(action.verdict, today) }
   const approved_by = voters(judged, directory).map(({ name }) => name)
   return {

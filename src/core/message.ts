@@ -42,7 +42,7 @@ function whatHappened(action: Action): string {
     case 'failed':
       return 'The call failed.'
     case 'outcome_unknown':
-      return 'The call was sent, and it is not known whether it took effect.'
+      return `The call ${action.dispatched_at === undefined ? 'may have been' : 'was'} sent, and it is not known whether it took effect.`
     case 'rejected':
       return `${last?.by} rejected this call. It was not made.`
     case 'answered':

@@ -1,8 +1,9 @@
+import { isOpen } from '../contract/actions.ts'
 import type { Action, Outcome } from './action.ts'
-import type { Person } from './people.ts'
+import { GATEWAY, type Person } from './people.ts'
 import { belongsTo, mayDecide } from './quorum.ts'
 import { RawJson } from './raw-json.ts'
-import { eventOf, type Step, unchanged } from './step.ts'
+import { endUnsent, eventOf, type Step, unchanged } from './step.ts'
 
 export interface Finish {
   type: 'finish'
@@ -41,6 +42,17 @@ export function finish(action: Action, { actor, outcome }: Finish, now: number):
   return {
     action: { ...action, status, result, truncated, ending: detail, settled_at: now },
     events: [eventOf(action, `action.${status}`, actor, undefined, content)],
+  }
+}
+
+/** What was open when a backup was made may have been approved and sent since. */
+export function restore(action: Action, now: number): Step {
+  if (!isOpen(action.status)) return unchanged(action)
+  const ending = 'The database was restored from a backup in which this action was open.'
+  if (action.drill || action.kind === 'ask') return endUnsent(action, 'cancelled', GATEWAY, ending, now)
+  return {
+    action: { ...action, status: 'outcome_unknown', ending, settled_at: now },
+    events: [eventOf(action, 'action.outcome_unknown', GATEWAY, { restored: true })],
   }
 }
 

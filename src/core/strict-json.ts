@@ -98,7 +98,7 @@ function checkNumber(number: string): void {
   if (Number.isNaN(value) || (number.length < 16 && !/e/i.test(number))) return
   // From 1e21 on a number is written with an exponent, which is no longer the integer that was sent.
   const isLongInteger = value > Number.MAX_SAFE_INTEGER && /^\d+$/.test(number)
-  if (isLongInteger || !isSafeNumber(number)) {
+  if (isLongInteger || (number !== String(value) && !isSafeNumber(number))) {
     throw invalid(`The number ${excerpt(number)} would lose digits. Send it as a string.`)
   }
 }

@@ -1,7 +1,7 @@
 import type { Action, Escalation } from './action.ts'
 import { type Decide, decide } from './decide.ts'
 import { type Claim, claim, type Release, release } from './dispatch.ts'
-import { type Finish, finish, type Settle, settle } from './outcome.ts'
+import { type Finish, finish, restore, type Settle, settle } from './outcome.ts'
 import { GATEWAY } from './people.ts'
 import { andThen, endUnsent, eventOf, isUnsent, type Step, unchanged } from './step.ts'
 
@@ -26,6 +26,7 @@ export type Command =
   | { type: 'cancel'; actor: string; why: string }
   | { type: 'expire'; actor: string; why: string }
   | { type: 'tick' }
+  | { type: 'restore' }
 
 /** When time alone will change this action. */
 export function dueAt(action: Action): number | null {
@@ -39,6 +40,7 @@ export function dueAt(action: Action): number | null {
  */
 export function transition(action: Action, command: Command, now: number): Step {
   if (command.type === 'finish') return finish(action, command, now)
+  if (command.type === 'restore') return restore(action, now)
   const step = andThen(lapse(action, now), (current) => obey(current, command, now))
   if (!step.refusal) return step
   const facts = { code: step.refusal.code }
@@ -65,7 +67,7 @@ function lapse(action: Action, now: number): Step {
   return endUnsent(action, 'expired', GATEWAY, why, now)
 }
 
-function obey(action: Action, command: Exclude<Command, Finish>, now: number): Step {
+function obey(action: Action, command: Exclude<Command, Finish | { type: 'restore' }>, now: number): Step {
   switch (command.type) {
     case 'decide':
       return decide(action, command, now)

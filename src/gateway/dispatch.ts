@@ -8,7 +8,7 @@ import { transition } from '../core/transition.ts'
 import type { Verdict } from '../core/verdict.ts'
 import type { Tool } from '../tools/types.ts'
 import type { Gateway } from './gateway.ts'
-import { callOf, destinationFloor, findTool, standingFloors } from './judge.ts'
+import { awaitsServer, callOf, destinationFloor, findTool, standingFloors } from './judge.ts'
 import { apply, record } from './record.ts'
 import type { CallKeys } from './repeats.ts'
 import { taintRun } from './run-state.ts'
@@ -23,7 +23,7 @@ export async function clearanceFor(scope: Scope, action: Action, fresh?: Verdict
   const { tx, directory, loaded, gateway } = scope
   const held = pauseOn(tx.settings, action) !== undefined || gateway.stopping.aborted
   const known = findTool(scope, action.tool)
-  if (!known) return { current: null, directory, held }
+  if (!known) return { current: awaitsServer(scope, action.tool) ? 'unknown' : null, directory, held }
   const { tool, rules } = known
   const verdict =
     fresh ??

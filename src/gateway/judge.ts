@@ -3,7 +3,6 @@ import { YesonceError } from '../contract/errors.ts'
 import type { JsonObject } from '../contract/json.ts'
 import type { Reason } from '../contract/verdict.ts'
 import type { Action, Share } from '../core/action.ts'
-import { compileInputCheck } from '../policy/input.ts'
 import type { Call, ToolPolicy } from '../policy/types.ts'
 import { totalWith } from '../store/limits.ts'
 import type { Settings } from '../store/settings.ts'
@@ -33,9 +32,16 @@ export function findTool({ toolbox, policy }: Setup, name: string): KnownTool | 
   return rules && { tool, rules }
 }
 
+/** Whether the tool would be a server's that has not listed its tools yet. */
+export function awaitsServer({ toolbox }: Setup, name: string): boolean {
+  return [...toolbox.servers.values()].some((server) => name.startsWith(`${server.name}__`) && !server.offers)
+}
+
 export function requireTool(setup: Setup, agent: string, name: string): KnownTool {
   const known = findTool(setup, name)
   if (known) return known
+  if (awaitsServer(setup, name))
+    throw new YesonceError('unavailable', `The server of ${name} has not answered yet. Try again shortly.`)
   const granted = setup.toolbox.list().filter((tool) => setup.policy.isGranted(agent, tool.name))
   const near = granted.find((tool) => distance(tool.name.toLowerCase(), name.toLowerCase()) <= 2)
   const fix = near ? `Did you mean "${near.name}"?` : 'GET /v1/tools lists those you may call.'
@@ -59,22 +65,6 @@ export function destinationFloor(tool: Tool, args: JsonObject): Reason | undefin
   return objection && { kind: 'destination', name: objection.kind, approval: 'deny', text: objection.detail }
 }
 
-const serverChecks = new WeakMap<JsonObject, (args: JsonObject) => string | undefined>()
-
-function checkServerSchema({ inputSchema }: Tool, args: JsonObject): string | undefined {
-  let check = serverChecks.get(inputSchema)
-  if (!check) {
-    try {
-      check = compileInputCheck(inputSchema)
-    } catch {
-      // The server checks its own input; a schema that cannot be compiled here must not make the tool unusable.
-      check = () => undefined
-    }
-    serverChecks.set(inputSchema, check)
-  }
-  return check(args)
-}
-
 /** Checks a call's arguments, adds up its limits and gives its verdict. It changes no total. */
 export async function judge(
   scope: Scope,
@@ -88,7 +78,7 @@ export async function judge(
   let destination: Reason | undefined
   // An agent learns nothing about a tool that it is not granted, such as its schema.
   if (policy.isGranted(call.agent, tool.name)) {
-    let fault = rules.checkInput(args) ?? (rules.kind === 'mcp' ? checkServerSchema(tool, args) : undefined)
+    let fault = rules.checkInput(args)
     destination = fault ? undefined : destinationFloor(tool, args)
     if (destination?.name === 'invalid') fault = destination.text
     if (fault) throw new YesonceError('invalid_arguments', fault)

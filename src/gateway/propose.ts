@@ -59,7 +59,7 @@ export function propose(
   )
 }
 
-async function joinOrOpen(
+export async function joinOrOpen(
   scope: Scope,
   caller: AgentCaller,
   proposal: Proposal,

@@ -6,6 +6,7 @@ import { type Caller, seesEverything } from '../core/people.ts'
 import { mayDecide } from '../core/quorum.ts'
 import { isUnsent } from '../core/step.ts'
 import { type ActionFilter, newestActions, soonestActions } from '../store/actions.ts'
+import { periodOf } from './audit/period.ts'
 import type { Gateway } from './gateway.ts'
 import { apply } from './record.ts'
 import { noSuchAction, onAction } from './scope.ts'
@@ -50,8 +51,7 @@ export async function listActions(
     tool: query.tool,
     run_id: query.run_id,
     agent: isAgent ? caller.name : query.agent,
-    since: query.since === undefined ? undefined : Date.parse(query.since),
-    until: query.until === undefined ? undefined : Date.parse(query.until),
+    ...periodOf(query),
     labels: viewer && labelsOf(viewer),
     withoutDrills: isAgent,
   }

@@ -32,7 +32,7 @@ export function startSweep(gateway: Gateway): Service {
   })
 }
 
-function change(
+export function change(
   gateway: Gateway,
   id: string,
   work: (scope: Scope, action: Action) => Promise<unknown>,
@@ -51,7 +51,7 @@ export async function endOverdue(gateway: Gateway): Promise<boolean> {
   return ids.length === SLICE
 }
 
-async function forEachWith(
+export async function forEachWith(
   { store }: Gateway,
   status: Status,
   work: (action: Action) => Promise<unknown> | undefined,

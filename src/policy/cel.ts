@@ -1,6 +1,6 @@
 import { type ASTNode, Environment } from '@marcbachmann/cel-js'
+import { linearRegex } from '../config/regex.ts'
 import type { JsonObject } from '../contract/json.ts'
-import { linearRegex } from './regex.ts'
 import { shellWords } from './shell-words.ts'
 import type { Call } from './types.ts'
 

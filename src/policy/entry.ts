@@ -1,4 +1,5 @@
 import { approversOf } from '../config/entries.ts'
+import { compileInputCheck, type InputCheck } from '../config/input.ts'
 import type { Path, Problem } from '../config/problems.ts'
 import type { Approver, Gate, Limit, Rule, ToolEntry } from '../config/tool-schema.ts'
 import type { JsonObject } from '../contract/json.ts'
@@ -6,7 +7,6 @@ import type { Reason } from '../contract/verdict.ts'
 import type { EscalationStep } from '../core/verdict.ts'
 import { analyse } from './analysis.ts'
 import { compileExpression, type Expression, LINEAR_MATCHES } from './cel.ts'
-import { compileInputCheck, type InputCheck } from './input.ts'
 
 export const DEFAULT_EXPIRY = 15 * 60_000
 

@@ -46,9 +46,11 @@ export interface Database {
   lockSchema(session: Session): Promise<void>
   /** Called once by a process that serves. `onChange` hears of other nodes' commits. */
   serve(onChange: () => void): Promise<void>
-  /** Writes a consistent copy to `file`. */
+  /** An SQL expression for the row of `lineage`, which a dump and restore should change. */
+  home: string
+  /** Writes a consistent copy, without the row of `lineage`, to the empty `file`. */
   backup(file: string): Promise<void>
-  /** Drops what remains on disk of overwritten rows, as far as the database allows. */
-  purge(): Promise<void>
+  /** Drops what remains on disk of overwritten rows, as far as the database allows. False if a reader kept it. */
+  purge(): Promise<boolean>
   close(): Promise<void>
 }

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely'
 import pg from 'pg'
@@ -10,7 +11,7 @@ const HEAD = 'seq, version, settings_version'
 const CHANNEL = 'yesonce'
 const STATEMENTS_KEPT = 1000
 /** Classes of SQLSTATE that blame the statement. All else is an outage. */
-const STATEMENT_FAULT = /^(0A|2[0-3]|42|P0)/
+const STATEMENT_FAULT = /^(0A|2[0-3]|42|55000|P0)/
 
 export function openPostgres(url: string): Database {
   const types = new pg.TypeOverrides()
@@ -49,6 +50,7 @@ export function openPostgres(url: string): Database {
       createIntrospector: (db) => new PostgresIntrospector(db),
     },
     rowsPerStatement: 32,
+    home: "'lineage'::regclass::oid::text",
     reader,
     readHead: async () => (await reader.query<Head>(`select ${HEAD}, ${CLOCK} from head`)).rows[0] as Head,
     begin: async () => sessionOn(await writers.connect().catch(rethrow), node),
@@ -58,26 +60,36 @@ export function openPostgres(url: string): Database {
     async serve(onChange) {
       stopListening = listen(settings, (sender) => sender === node || onChange())
     },
-    async backup(file) {
-      // The password goes by the environment, where other users cannot read it.
-      const address = new URL(url)
-      const env = {
-        ...(address.password && { PGPASSWORD: decodeURIComponent(address.password) }),
-        ...process.env,
-      }
-      address.password = ''
-      await promisify(execFile)(
-        'pg_dump',
-        ['--format=custom', '--no-owner', `--file=${file}`, address.href],
-        { env },
-      )
-    },
+    backup: (file) =>
+      runTool('pg_dump', url, ['--format=custom', '--exclude-table-data=lineage', `--file=${file}`]),
     // Autovacuum reclaims old row versions.
-    async purge() {},
+    purge: async () => true,
     async close() {
       await Promise.all([stopListening(), readers.end(), writers.end()])
     },
   }
+}
+
+/** Into an empty database, all or nothing. */
+export function restorePostgres(url: string, backup: string): Promise<void> {
+  return runTool('pg_restore', url, ['--single-transaction', '--no-owner', resolve(backup)])
+}
+
+async function runTool(program: string, url: string, args: string[]): Promise<void> {
+  // The password goes by the environment, where other users cannot read it.
+  const address = new URL(url)
+  const env = {
+    ...process.env,
+    ...(address.password && { PGPASSWORD: decodeURIComponent(address.password) }),
+  }
+  address.password = ''
+  await promisify(execFile)(program, [`--dbname=${address.href}`, ...args], { env }).catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === 'ENOENT'
+        ? new Error(`${program} is not on PATH. Install PostgreSQL's client programs.`)
+        : error
+    },
+  )
 }
 
 function sessionOn(client: pg.PoolClient, node: string): Session {

@@ -37,6 +37,7 @@ export async function createTables(db: Db, dialect: DialectName): Promise<void> 
       .addPrimaryKeyConstraint('shares_key', ['bucket', 'at', 'action_id']),
     dialect,
   )
+  await db.schema.createTable('lineage').addColumn('home', 'text').execute()
   await db.schema
     .createTable('policies')
     .addColumn('version', key, (column) => column.primaryKey())

@@ -1,4 +1,13 @@
-import { closeSync, mkdirSync, openSync, realpathSync } from 'node:fs'
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+} from 'node:fs'
 import { dirname } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
@@ -52,6 +61,7 @@ export function openSqlite(file: string): Database {
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
     rowsPerStatement: 1,
+    home: "'sqlite'",
     reader,
     readHead: () => headOf(reader),
     async begin() {
@@ -64,12 +74,16 @@ export function openSqlite(file: string): Database {
       servingLock = lockForServing(file)
     },
     async backup(target) {
+      // In one step, or a busy gateway's writes would keep restarting it.
       await readOnly.backup(target, { progress: () => 2 ** 30 })
+      const copy = new Sqlite(target)
+      copy.pragma('journal_mode = DELETE')
+      copy.exec('delete from lineage').close()
     },
     async purge() {
       const cleaner = new Sqlite(file, { timeout: 2000 })
       try {
-        cleaner.pragma('wal_checkpoint(TRUNCATE)')
+        return cleaner.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0
       } finally {
         cleaner.close()
       }
@@ -80,6 +94,22 @@ export function openSqlite(file: string): Database {
       servingLock?.close()
     },
   }
+}
+
+export function restoreSqlite(file: string, backup: string): void {
+  const left = [file, `${file}-wal`].find((path) => existsSync(path))
+  if (left)
+    throw new Error(`${left} exists. Stop the gateway and move it away; a restore overwrites nothing.`)
+  const source = new Sqlite(backup, { readonly: true, fileMustExist: true })
+  try {
+    if (source.pragma('quick_check', { simple: true }) !== 'ok') throw new Error(`${backup} is damaged.`)
+    source.prepare('select home from lineage')
+  } finally {
+    source.close()
+  }
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  copyFileSync(backup, file, constants.COPYFILE_EXCL)
+  chmodSync(file, 0o600)
 }
 
 /** Closing any descriptor of a file drops the process's locks on it, so one that exists is left alone. */

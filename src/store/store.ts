@@ -28,9 +28,13 @@ interface Queued {
   reject: (reason: unknown) => void
 }
 
+export function isPostgres(location: string): boolean {
+  return /^postgres(ql)?:\/\//.test(location)
+}
+
 /** `location` is a file or a `postgres://` URL. `clock` replaces the database's. */
 export async function openStore(location: string, clock?: () => number): Promise<Store> {
-  const database = /^postgres(ql)?:\/\//.test(location)
+  const database = isPostgres(location)
     ? (await import('./postgres.ts')).openPostgres(location)
     : (await import('./sqlite.ts')).openSqlite(location)
   try {
@@ -53,6 +57,8 @@ export class Store {
   settings: Settings
   /** Whether the last batch failed to commit. */
   failing = false
+  /** What this process has written. */
+  readonly counts = { commits: 0, failures: 0, commands: 0, entries: new Map<string, number>() }
   readonly #statements: Statements
   readonly #writer: Db
   readonly #cache = new Cache()
@@ -135,6 +141,7 @@ export class Store {
       } catch (error) {
         // The commit may have happened all the same, so nothing is taken for granted and nothing is sent.
         this.failing = true
+        this.counts.failures++
         this.#cache.clear()
         await this.#session?.rollback()
         for (const { reject } of batch) reject(error)
@@ -161,7 +168,12 @@ export class Store {
     for (const { work } of batch) outcomes.push(await tx.run(work))
     const after = await tx.commit()
 
-    if (after !== before) this.failing = false
+    if (after !== before) {
+      this.failing = false
+      this.counts.commits++
+      this.counts.commands += batch.length
+      for (const type of tx.logged) this.counts.entries.set(type, (this.counts.entries.get(type) ?? 0) + 1)
+    }
     this.#adopt(tx.settings)
     this.#cache.absorb(after, tx.actions.known, tx.marks.known, tx.characters)
     for (const effect of tx.committed) queueMicrotask(effect)

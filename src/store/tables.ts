@@ -36,6 +36,8 @@ export interface Tables {
   marks: { key: string; value: string }
   /** Small values that every node holds in memory: the active policy, switches, pins. */
   settings: { key: string; value: string }
+  /** One row, which a backup leaves out: a database without it was restored. */
+  lineage: { home: string }
   policies: { version: string; document: string; loaded_at: number }
 }
 

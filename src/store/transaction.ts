@@ -23,7 +23,7 @@ import type { Db, Tables } from './tables.ts'
 /** What a command may do. Commands run one after another, on every node together, and each sees the last. */
 export type Tx = Omit<
   Transaction,
-  'run' | 'commit' | 'committed' | 'characters' | 'actions' | 'marks' | 'runs'
+  'run' | 'commit' | 'committed' | 'logged' | 'characters' | 'actions' | 'marks' | 'runs'
 >
 
 /** One batch of commands. Their rows are kept in memory and written together before the commit. */
@@ -39,6 +39,8 @@ export class Transaction {
   readonly marks: RowBuffer<unknown>
   readonly runs: RowBuffer<Run>
   readonly shares: WriteBuffer<Tables['shares']>
+  /** The types of the batch's entries. */
+  readonly logged: string[] = []
   readonly committed: (() => void)[] = []
   readonly #audience: WriteBuffer<Tables['audience']>
   readonly #entries: WriteBuffer<Entry>
@@ -122,6 +124,7 @@ export class Transaction {
   /** Appends an audit entry. */
   log(event: AuditEvent): void {
     this.seq++
+    this.logged.push(event.type)
     const entry = toEntry(event, this.seq, this.now, event.content ? randomText(16) : '')
     this.characters += entry.content?.length ?? 0
     this.#entries.put(String(this.seq), entry)
@@ -154,6 +157,7 @@ export class Transaction {
       outcome = { status: 'rejected', reason }
       for (const undo of this.#batch.undo.toReversed()) undo()
       this.seq = seq
+      this.logged.length = seq - this.#head.seq
       this.settings = settings
       this.committed.length = effects
       if (this.#hasSavepoint) await this.#session.query('rollback to savepoint command')

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { pino } from 'pino'
 import { expect } from 'vitest'
 import { stringify } from 'yaml'
@@ -61,6 +61,7 @@ export class TestGateway {
   /** Another node on the same PostgreSQL database. */
   async sibling() {
     const other = Object.assign(new TestGateway(), { tokens: this.tokens, env: this.env, ahead: this.ahead })
+    other.file = join(this.folder, `${basename(other.folder)}.yaml`)
     await other.#serveAnew({ ...structuredClone(this.config), listen: undefined })
     return other
   }

@@ -37,10 +37,4 @@ export async function startUpstream(
   }
 }
 
-export async function freePort() {
-  const server = createServer()
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address() as AddressInfo
-  await once(server.close(), 'close')
-  return port
-}
+export { freePort } from '../../rig/processes.ts'

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { Command } from 'commander'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { parse } from 'yaml'
-import { compileInputCheck } from '../../policy/input.ts'
+import { compileInputCheck } from '../../config/input.ts'
 import { addCommands } from './commands.ts'
 
 let folder = ''

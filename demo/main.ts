@@ -1,0 +1,33 @@
+import { rmSync } from 'node:fs'
+import { freePort } from '../rig/processes.ts'
+import { startDemo } from './demo.ts'
+
+const port = await freePort(7400)
+const folder = `.demo/${port}`
+rmSync(folder, { recursive: true, force: true })
+console.log('\nA support agent works through two tickets. Every call goes through the gateway.\n')
+const demo = await startDemo({ folder, port, say: console.log })
+const interrupted = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve))
+
+const [omar, ines, dana, token] = await Promise.all([
+  ...['omar', 'ines', 'dana'].map((name) => demo.yesonce('invite', name)),
+  demo.yesonce('token', 'create', 'omar'),
+])
+console.log(`
+Two calls wait. Sign in to decide them; a browser holds one person at a time.
+
+  omar  finance  ${omar}
+  ines  finance  ${ines}
+  dana  support  ${dana}
+
+The refund needs omar and ines, and the mail needs dana. Or decide in another terminal, as omar:
+
+  export YESONCE_URL=${demo.url} YESONCE_TOKEN=${token}
+  node dist/yesonce.js inbox
+  node dist/yesonce.js approve ${demo.story.largeRefund.action_id}
+
+The record: node dist/yesonce.js audit export --config ${demo.config}
+Ctrl-C stops the demo.
+`)
+await interrupted
+await demo.stop()
