@@ -18,16 +18,6 @@ export const signInMethodsSchema = z.object({
 })
 export type SignInMethods = z.infer<typeof signInMethodsSchema>
 
-export const OIDC_REFUSALS = {
-  interrupted: 'That sign-in took too long or began in another browser. Try again.',
-  declined: 'Your identity provider did not sign you in.',
-  unverified: 'Your identity provider did not confirm your email address. An admin can see why in the log.',
-  unknown: 'Your account has no role here. Ask an admin for access.',
-  too_many: 'There were too many attempts from your network. Try again in a minute.',
-  failed: 'Single sign-on failed. An admin can see why in the log.',
-} as const
-export type OidcRefusal = keyof typeof OIDC_REFUSALS
-
 export const oidcStartQuerySchema = z.strictObject({ next: z.string().max(1000).optional() })
 
 /** `GET /v1/me`; 401 when signed out. `POST /v1/sign-out` takes `signOutSchema`. */
@@ -97,6 +87,7 @@ export type NewPasskey = z.infer<typeof newPasskeySchema>
 
 export const passkeySchema = z.object({
   passkey_id: z.string(),
+  person: z.string(),
   label: z.string(),
   may_approve: z.boolean(),
   created_at: timestamp,

@@ -2,31 +2,38 @@ import { YesonceError } from '../contract/errors.ts'
 import { sha256 } from '../core/hash.ts'
 import { GATEWAY } from '../core/people.ts'
 import type { Records } from '../gateway/gateway.ts'
-import { insertToken } from '../store/identity/tokens.ts'
-import { randomText } from '../store/random.ts'
+import { revoke } from '../gateway/identity/revoke.ts'
+import { allTokens, type Credential } from '../store/identity/credentials.ts'
+import { issue, personNamed } from './credentials.ts'
 
-/** Only its hash is stored, so it can be shown just this once. */
 export async function createToken(
   { store, loaded }: Records,
   name: string,
   pinnedTo?: string,
 ): Promise<string> {
-  const { people, agents } = loaded.config
-  const kind = Object.hasOwn(agents, name) ? 'agent' : 'person'
-  if (kind === 'person' && !Object.hasOwn(people, name))
-    throw new YesonceError('not_found', `No person or agent is named "${name}".`)
-  const token = `yo_${randomText(32)}`
-  const id = `tok_${randomText(6, 'hex')}`
-  await store.write(async (tx) => {
-    await insertToken(await tx.sql(), {
-      hash: sha256(token),
-      id,
-      kind,
-      name,
-      pinned_to: pinnedTo ?? null,
-      created_at: tx.now,
-    })
-    tx.log({ type: 'token.created', actor: GATEWAY, facts: { token_id: id, name, pinned_to: pinnedTo } })
+  const agent = Object.hasOwn(loaded.config.agents, name) ? name : undefined
+  return store.write(async (tx) => {
+    const own = agent ? undefined : personNamed(tx, loaded, name, 'person or agent')
+    if (own && pinnedTo !== undefined)
+      throw new YesonceError('invalid_request', `${name} is a person. Only an agent's token takes --for.`)
+    const person = pinnedTo === undefined ? own : personNamed(tx, loaded, pinnedTo)
+    const { id, secret } = await issue(tx, { kind: 'token', source: 'operator', agent, person })
+    const facts = { token_id: id, agent: agent ?? null, person: person?.name ?? null }
+    tx.log({ type: 'token.created', actor: GATEWAY, facts })
+    return secret
   })
-  return token
+}
+
+export function listTokens({ store }: Records): Promise<Credential[]> {
+  return allTokens(store.db)
+}
+
+/** Takes an id, or the token itself: whoever finds one that leaked knows no more. Returns the id. */
+export function revokeToken({ store }: Records, idOrToken: string): Promise<string> {
+  const match = idOrToken.startsWith('tok_') ? { id: idOrToken } : { hash: sha256(idOrToken) }
+  return store.write(async (tx) => {
+    const [token] = await revoke(tx, { kind: 'token', ...match }, { actor: GATEWAY, reason: 'asked' })
+    if (token) return token.id
+    throw new YesonceError('not_found', 'There is no such token. `yesonce token list` shows their ids.')
+  })
 }
