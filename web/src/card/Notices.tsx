@@ -46,6 +46,9 @@ export function Notices({ card }: { card: Card }): ReactNode {
           </p>
         </Callout>
       )}
+      {card.history_behind && (
+        <Callout>Still comparing with the latest calls, so a flag may be missing.</Callout>
+      )}
       {card.action.erased && <Callout>Its arguments, evidence and result have been erased.</Callout>}
     </>
   )

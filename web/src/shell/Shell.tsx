@@ -1,5 +1,5 @@
 import { WifiOff } from 'lucide-react'
-import { lazy, type ReactNode, Suspense } from 'react'
+import { type ReactNode, Suspense } from 'react'
 import { Link, Route, Switch, useLocation, useRoute } from 'wouter'
 import { AccountPage } from '../account/AccountPage.tsx'
 import { useLive } from '../api/live.ts'

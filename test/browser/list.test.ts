@@ -1,0 +1,76 @@
+import { afterEach, beforeEach, expect, test } from 'vitest'
+import { startOffice } from './office.ts'
+import { button, DESK, inBrowser, PHONE, sees, signIn } from './support.ts'
+
+inBrowser('the list of approvals', () => {
+  let office
+  let gateway
+  beforeEach(async () => {
+    office = await startOffice()
+    gateway = office.gateway
+  })
+  afterEach(() => office.stop())
+  const summaries = (page) => page.locator('.request-summary').allTextContents()
+  const mail = (to) => gateway.propose('send_email', { to })
+  const refund = () => gateway.propose('refund', { order: 'A-1', amount: 70 })
+
+  test('it fills live over one stream, soonest expiry first, and the title counts', async () => {
+    const page = await signIn(gateway, 'omar')
+    const streams = []
+    page.on('request', (request) => request.url().includes('/v1/events') && streams.push(request))
+    await page.reload()
+    await sees(page, 'Nothing waits for you')
+    await page.mouse.move(0, 0)
+    await mail('a@example.com')
+    await refund()
+    await expect.poll(() => summaries(page)).toEqual(['Refund 70 EUR on order A-1', 'Email a@example.com'])
+    await expect.poll(() => page.title()).toBe('(2) Approvals · yesonce')
+
+    await page.getByLabel('Filter by tool').selectOption('send_email')
+    await expect.poll(() => summaries(page)).toEqual(['Email a@example.com'])
+    await page.getByLabel('Filter by agent').selectOption('finance-agent')
+    await button(page, 'Clear filters').click()
+    await page.getByRole('link', { name: /Refund 70/ }).click()
+    await page.getByRole('link', { name: 'Runs' }).click()
+    await sees(page, 'No runs yet')
+    expect(streams).toHaveLength(1)
+  })
+
+  test.each([
+    ['the pointer', DESK],
+    ['a finger', PHONE],
+  ])('nothing moves under %s when requests come and go', async (_name, screen) => {
+    const first = await mail('a@example.com')
+    await mail('b@example.com')
+    const page = await signIn(gateway, 'omar', screen)
+    const row = page.getByRole('link', { name: /b@example.com/ })
+    await (screen === DESK ? row.hover() : row.waitFor())
+    const place = await row.boundingBox()
+    await refund()
+    await sees(page, 'Refund 70')
+    expect(await row.boundingBox()).toEqual(place)
+    await gateway.decide('ines', first, 'reject')
+    await sees(page, 'No longer listed')
+    expect(await row.boundingBox()).toEqual(place)
+
+    await page.getByRole('button', { name: 'Sort again' }).click()
+    await expect.poll(() => summaries(page)).toEqual(['Refund 70 EUR on order A-1', 'Email b@example.com'])
+  })
+
+  test('many can be rejected at once, never one that came after the selection, and none approved', async () => {
+    const chosen = [await mail('a@example.com'), await mail('b@example.com')]
+    const page = await signIn(gateway, 'omar')
+    await page.getByLabel('Select all').check()
+    const late = await refund()
+    await sees(page, 'Refund 70')
+    expect(await page.getByRole('button', { name: /approve/i }).count()).toBe(0)
+    await button(page, 'Reject 2 selected').click()
+    await page.getByLabel('Reason for the agents').fill('Wrong campaign.')
+    await button(page, 'Reject them').click()
+    for (const action of chosen) expect((await gateway.settled(action)).message).toContain('Wrong campaign.')
+    expect((await gateway.read(late)).status).toBe('pending_approval')
+
+    await button(page, 'History').click()
+    await expect.poll(() => page.getByText('Rejected', { exact: true }).count()).toBe(2)
+  })
+})
