@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os'
 import { createInterface } from 'node:readline/promises'
 import { structuredPatch } from 'diff'
 import type { JsonObject } from '../../contract/json.ts'
@@ -35,7 +34,7 @@ export function runAccept(server: string, options: AcceptOptions): Promise<void>
     if (process.stdin.isTTY && !options.yes && !(await agrees('Accept these definitions? [y/N] '))) {
       throw new Error('Nothing was accepted.')
     }
-    await acceptServer(records, server, review, `cli:${userInfo().username}`)
+    await acceptServer(records, server, review)
     await print(
       `Accepted ${length} ${length === 1 ? 'change' : 'changes'}. The tools of ${server} follow the policy again.`,
     )

@@ -50,15 +50,8 @@ function changesBetween(pinned: Descriptors, offered: Descriptors): ToolChange[]
     .filter((change) => canonical(change.pinned) !== canonical(change.offered))
 }
 
-function logChanges(
-  tx: Tx,
-  type: string,
-  actor: string,
-  server: string,
-  changes: ToolChange[],
-  digest: string,
-): void {
-  tx.log({ type, actor, facts: { server, digest, changed: changes.length }, content: { changes } })
+function logChanges(tx: Tx, type: string, server: string, changes: ToolChange[], digest: string): void {
+  tx.log({ type, actor: GATEWAY, facts: { server, digest, changed: changes.length }, content: { changes } })
 }
 
 function pin(tx: Tx, server: string, offered: Descriptors): void {
@@ -80,7 +73,7 @@ export function noteOffers(
     if (!pinned) pin(tx, server, offered)
     if (!pinned || sinceLast.length > 0) {
       tx.putMark(offeredKey(server), offered)
-      logChanges(tx, pinned ? 'server.changed' : 'server.pinned', GATEWAY, server, sinceLast, digest)
+      logChanges(tx, pinned ? 'server.changed' : 'server.pinned', server, sinceLast, digest)
     }
     return changesBetween(pinned ?? offered, offered)
   })
@@ -102,12 +95,7 @@ export async function reviewServer({ store, loaded }: Records, server: string): 
   return { changes: changesBetween(pinned, offered), digest: hashOf(offered) }
 }
 
-export function acceptServer(
-  { store }: Records,
-  server: string,
-  { changes, digest }: Review,
-  actor: string,
-): Promise<void> {
+export function acceptServer({ store }: Records, server: string, { changes, digest }: Review): Promise<void> {
   return store.write(async (tx) => {
     const offered = await tx.getMark<Descriptors>(offeredKey(server))
     if (!offered || hashOf(offered) !== digest) {
@@ -117,6 +105,6 @@ export function acceptServer(
       )
     }
     pin(tx, server, offered)
-    logChanges(tx, 'server.accepted', actor, server, changes, digest)
+    logChanges(tx, 'server.accepted', server, changes, digest)
   })
 }

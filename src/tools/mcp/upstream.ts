@@ -11,6 +11,8 @@ const FIRST_BACKOFF = 250
 const LONGEST_BACKOFF = 30_000
 /** A server that stayed up this long starts again from the first backoff. */
 const STEADY = 30_000
+/** A server may announce a change every time that it is asked for its tools. */
+const MOST_LISTINGS = 3
 
 export interface UpstreamSettings {
   log: Logger
@@ -98,14 +100,15 @@ export class Upstream extends EventEmitter<{ change: []; settled: [] }> {
     else this.#list(rpc).catch((error: Error) => this.#fail(rpc, error.message))
   }
 
-  async #list(rpc: Rpc): Promise<void> {
+  async #list(rpc: Rpc, attempt = 1): Promise<void> {
+    if (rpc !== this.#rpc) return
     clearTimeout(this.#timer)
     this.#listing = 'yes'
     const offers = this.capabilities.tools
       ? await listOffers(rpc, this.settings.scrub)
       : new Map<string, Offer>()
     if (rpc !== this.#rpc) return
-    if ((this.#listing as string) === 'again') return this.#list(rpc)
+    if ((this.#listing as string) === 'again' && attempt < MOST_LISTINGS) return this.#list(rpc, attempt + 1)
     this.#listing = 'no'
     this.#timer = setTimeout(() => this.#relist(rpc), this.settings.refresh).unref()
     if (this.trouble)
