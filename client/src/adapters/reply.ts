@@ -14,14 +14,18 @@ export function replyTo(outcome: Outcome | Refusal, valueText: (value: unknown) 
   const note = reviewerNote(action)
   if (!local) {
     const ok = action.status === 'executed' || action.status === 'answered'
-    const result = action.receipt && toText(action.receipt.result)
-    if (result === null) return { text: action.message, ok }
-    const plain = ok && !note && !action.receipt?.truncated
-    return { text: plain ? result : `${action.message}\nResult: ${result}`, ok }
+    const plain = ok && !note && action.receipt && !action.receipt.truncated
+    return { text: plain ? toText(action.receipt?.result) : accountOf(action), ok }
   }
   if ('value' in local) return note ? { text: `${note}\nResult: ${valueText(local.value)}`, ok: true } : local
   if (!note) throw local.error
   return { text: `${note}\nIt failed: ${messageOf(local.error)}`, ok: false }
+}
+
+/** The gateway's message, with the parts of the action that it points to. */
+export function accountOf({ message, original_arguments, arguments: args, receipt }: Action): string {
+  const edited = original_arguments && `Arguments: ${toText(args)}`
+  return [message, edited, receipt && `Result: ${toText(receipt.result)}`].filter(Boolean).join('\n')
 }
 
 /** For frameworks whose tools return either. */

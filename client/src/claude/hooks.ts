@@ -1,4 +1,4 @@
-import { reviewerNote } from '../adapters/reply.ts'
+import { accountOf, reviewerNote } from '../adapters/reply.ts'
 import type { Yesonce } from '../client.ts'
 import { hasCode, messageOf } from '../errors.ts'
 import { cut, toText } from '../json.ts'
@@ -146,9 +146,7 @@ export class ClaudeSession {
       }
     }
     if (action.status === 'executing') return deny('This call has already been started once.')
-    return deny(
-      action.receipt ? `${action.message}\nResult: ${toText(action.receipt.result)}` : action.message,
-    )
+    return deny(accountOf(action))
   }
 
   async #report(callId: string | undefined, status: 'executed' | 'failed', result: unknown): Promise<void> {

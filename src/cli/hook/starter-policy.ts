@@ -31,6 +31,7 @@ tools:
 
   Bash:
     caller: true
+    input: { type: object, required: [command], properties: { command: { type: string } } }
     summary: Run {command}
     risks: [irreversible, egress]
     approval: before_call
@@ -51,9 +52,12 @@ tools:
         when: args.command.matches("\\bgit\\b.*\\bpush\\b.*\\s(--force|-f)(\\s|$)")
         approval: deny
         reason: A forced push can destroy other people's work.
+    limits:
+      - { name: runaway, max: 120, per: 1m, then: before_call }
 
   Read:
     caller: true
+    input: { type: object, required: [file_path], properties: { file_path: { type: string } } }
     summary: Read {file_path}
     idempotent: true
     approval: none
@@ -66,12 +70,15 @@ tools:
 
   Grep:
     caller: true
+    input: { type: object, properties: { path: { type: string }, glob: { type: string } } }
     idempotent: true
     approval: none
     reason: Read-only.
     rules:
       - name: secrets
-        when: '["path", "glob"].exists(key, key in args && args[key].matches("${SECRET_PATH}"))'
+        when: >-
+          ((has(args.path) ? args.path : "") + " " + (has(args.glob) ? args.glob : ""))
+            .matches("${SECRET_PATH}")
         approval: before_call
         reason: These files may hold credentials.
 
@@ -81,6 +88,7 @@ ${['Write', 'Edit']
   .map(
     (tool) => `  ${tool}:
     caller: true
+    input: { type: object, required: [file_path], properties: { file_path: { type: string } } }
     summary: ${tool} {file_path}
     approval: before_call
     reason: Changes a file.
