@@ -3,19 +3,27 @@ import { hash } from 'node:crypto'
 // The Merkle tree of RFC 6962. Sizes may pass 2^32, so there are no bit operations on them.
 
 export const HASH_BYTES = 32
-const NODE_PREFIX = Buffer.of(1)
+/** 0x01, then the two children. */
+const nodeInput = Buffer.alloc(1 + 2 * HASH_BYTES, 1)
 
 /** The root of the leaves from `start` up to, but not including, `end`. */
 export type RangeHash = (start: number, end: number) => Promise<Buffer>
 
-export const EMPTY_ROOT: Buffer = hash('sha256', '', 'buffer')
+/** By way of a string, because that makes a pooled buffer, at half the cost of asking for one. */
+function digest(input: string | Buffer): Buffer {
+  return Buffer.from(hash('sha256', input, 'binary'), 'binary')
+}
+
+export const EMPTY_ROOT: Buffer = digest('')
 
 export function leafHash(leaf: string): Buffer {
-  return hash('sha256', `\0${leaf}`, 'buffer')
+  return digest(`\0${leaf}`)
 }
 
 export function nodeHash(left: Buffer, right: Buffer): Buffer {
-  return hash('sha256', Buffer.concat([NODE_PREFIX, left, right]), 'buffer')
+  nodeInput.set(left, 1)
+  nodeInput.set(right, 1 + HASH_BYTES)
+  return digest(nodeInput)
 }
 
 /** The largest power of two below `count`: how many leaves go to the left. */

@@ -97,7 +97,7 @@ describe.each(databases)('a folder, on $name', (on) => {
 })
 
 describe.runIf(hasSeaweedFs)('an S3 bucket', () => {
-  let s3
+  let s3: Awaited<ReturnType<typeof startSeaweedFs>>
   beforeAll(async () => {
     s3 = await startSeaweedFs()
   })

@@ -104,7 +104,6 @@ describe.each(databases)('on $name', (on) => {
     }))
     await Promise.all(calls.map((args) => gateway.propose('echo', args)))
     expect((await gateway.cli(['erase', '--value', 'forgetme', '--yes'])).stdout).toMatch(/100 actions/)
-    await gateway.node.stop()
     const folder = dirname(gateway.config.database)
     const bytes = readdirSync(folder)
       .map((name) => readFileSync(join(folder, name), 'latin1'))
@@ -158,6 +157,20 @@ describe.each(databases)('on $name', (on) => {
     expect(stderr).toContain(`${unknown.action_id} is outcome_unknown`)
     const views = await Promise.all([waiting, unknown, done].map((action) => gateway.read(action)))
     expect(views.map((view) => view.arguments)).toEqual([{ to: 'x' }, { to: 'x' }, {}])
+  })
+
+  test("a run's state outlasts its erased action only while another is open", async () => {
+    const gateway = await start()
+    await gateway.send('bot', 'PUT', '/v1/runs/r', { state: 'forgetme' })
+    const done = await gateway.propose('echo', { to: 'forgetme' }, { run_id: 'r' })
+    const waiting = await gateway.propose('mail', {}, { run_id: 'r' })
+    expect((await gateway.cli(['erase', '--value', 'forgetme', '--yes'])).stderr).toContain(
+      `erase ${done.action_id} again`,
+    )
+    expect((await gateway.get('bot', '/v1/runs/r')).body.state).toBe('forgetme')
+    await gateway.decide('dana', waiting, 'reject')
+    expect((await gateway.cli(['erase', done.action_id])).code).toBe(0)
+    expect(await everythingIn(gateway)).not.toContain('forgetme')
   })
 
   test('erasing lets nothing be sent twice', async () => {

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { parseVerifierKey } from '../../src/audit/checkpoint.ts'
 import { verifyRecord } from '../../src/audit/record.ts'
+import type { ActionView } from '../../src/contract/actions.ts'
 import { entryPageSchema, recordSchema } from '../../src/contract/audit.ts'
 import { yesonce } from '../support/cli.ts'
 import { databases } from '../support/databases.ts'
@@ -18,11 +19,11 @@ const DAY = 86_400_000
 
 describe.each(databases)('on $name', (on) => {
   let gateway: TestGateway
-  let upstream
-  let paid
-  let refused
-  let waiting
-  let evidence
+  let upstream: Awaited<ReturnType<typeof startUpstream>>
+  let paid: ActionView
+  let refused: ActionView
+  let waiting: ActionView
+  let evidence: Awaited<ReturnType<typeof download>>
 
   beforeAll(async () => {
     upstream = await startUpstream({

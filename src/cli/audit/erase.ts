@@ -22,8 +22,8 @@ export function eraseContent(ids: string[], options: Options): Promise<void> {
         ? { actions: ids, runs: [], entries: [] }
         : await findValue(store, { ...options, value })
     const found = describe(targets)
-    if (found.length === 0) return print('Nothing holds that value.')
     if (value !== undefined && !options.yes) {
+      if (found.length === 0) return print('Nothing holds that value.')
       for (const line of found) await print(line)
       throw new Error('Nothing was erased. Add --yes to erase what is listed, for good.')
     }
@@ -31,7 +31,8 @@ export function eraseContent(ids: string[], options: Options): Promise<void> {
     await print(
       `Erased the content of ${counted(actions, 'action')}, ${counted(runs, 'run')} and ${counted(entries, 'entry', 'entries')}.`,
     )
-    await store.database.purge()
+    if (!(await store.database.purge()))
+      kept.push("Old pages are still in SQLite's write-ahead log, which was busy.")
     if (loaded.config.audit.archive) await print('What was shipped to the archive is still there.')
     if (kept.length > 0) throw new Error(`Not erased; run this again later:\n${kept.join('\n')}`)
   })

@@ -6,6 +6,7 @@ import {
   VerificationError,
   type VerifierKey,
 } from '../../audit/checkpoint.ts'
+import { PasskeyVerifier } from '../../audit/passkeys.ts'
 import { verifyRecord } from '../../audit/record.ts'
 import { LogVerifier } from '../../audit/verify.ts'
 import { print } from '../common.ts'
@@ -71,9 +72,11 @@ async function checkLog(key: VerifierKey, options: Options): Promise<Check> {
   const open = (file: string): Promise<Checkpoint> => readWith(file, (text) => openCheckpoint(text, key))
   const older = await Promise.all((options.older ?? []).map(open))
   const verifier = new LogVerifier(await open(options.checkpoint), older)
+  const passkeys = new PasskeyVerifier()
   return {
     add(line) {
-      verifier.add(line)
+      const entry = verifier.add(line)
+      return entry && passkeys.add(entry)
     },
     finish() {
       const { covered, uncovered, erased, restarts } = verifier.finish()
@@ -82,6 +85,7 @@ async function checkLog(key: VerifierKey, options: Options): Promise<Check> {
         ...older.map(
           ({ size }) => `The log only grew since its checkpoint at ${counted(size, 'entry', 'entries')}.`,
         ),
+        passkeys.signatures > 0 && `Checked ${counted(passkeys.signatures, 'passkey signature')}.`,
         erased > 0 && `Content erased, as the log records: ${counted(erased, 'entry', 'entries')}.`,
         ...restarts.map(
           (seq) =>

@@ -12,7 +12,10 @@ import { forgetRepeats } from '../repeats.ts'
 
 export const ERASED_PER_WRITE = 100
 
-export type RunName = Pick<Run, 'agent' | 'id'>
+export interface RunName extends Pick<Run, 'agent' | 'id'> {
+  /** The action that led to it. Once that is erased, a search for its values no longer finds the run. */
+  through?: string
+}
 
 /** Why content is erased. This stays in the log. */
 export interface Erasure {
@@ -41,7 +44,9 @@ export function isUnfinished({ status }: Action): boolean {
 }
 
 export function runsOf(actions: readonly Action[]): RunName[] {
-  return actions.flatMap(({ agent, run_id }) => (run_id === null ? [] : [{ agent, id: run_id }]))
+  return actions.flatMap(({ id, agent, run_id }) =>
+    run_id === null ? [] : [{ agent, id: run_id, through: id }],
+  )
 }
 
 export function distinctRuns(runs: readonly RunName[]): RunName[] {
@@ -74,8 +79,9 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
   await inBatches(store, distinctRuns(runs), async (tx, names) => {
     for (const run of names) {
       if (await runIsActive(await tx.sql(), run.agent, run.id, Number.MAX_SAFE_INTEGER)) {
+        const again = run.through ? `, then erase ${run.through} again` : ''
         report.kept.push(
-          `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let it end first.`,
+          `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let that end${again}.`,
         )
       } else if (await eraseRun(tx, run, erasure)) report.runs++
     }

@@ -62,8 +62,7 @@ function startRetention(gateway: Gateway): Service {
     const hasMore = await expireContent(gateway)
     needsPurge ||= hasMore
     if (!hasMore && needsPurge && performance.now() >= purgeDue) {
-      await gateway.store.database.purge()
-      needsPurge = false
+      needsPurge = !(await gateway.store.database.purge())
       purgeDue = performance.now() + PURGE_INTERVAL
     }
     return hasMore
