@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { inboxPageSchema } from '../../src/contract/inbox/list.ts'
+import { decideAsShown } from '../../src/gateway/inbox/decide.ts'
+import { record } from '../../src/gateway/record.ts'
+import { underPolicy } from '../../src/gateway/scope.ts'
 import { eraseContent } from '../../src/store/inbox/erase.ts'
 import { databases } from '../support/databases.ts'
 import { IBAN, OTHER_IBAN, openShop } from './shop.ts'
@@ -198,6 +201,52 @@ describe.each(databases)('on $name', (database) => {
     const flagged = (n) => shop.propose('pay', { ...acme, n, note: '\u200B' })
     expect((await shop.decide('omar', await flagged(1))).status).toBe(200)
     expect((await shop.decide('omar', await flagged(2), 'reject', { acknowledged: [] })).status).toBe(200)
+  })
+
+  test('a browser session cannot leave the acknowledgement out', async () => {
+    const shop = await openShop(database)
+    const { action_id, digest } = await shop.propose('pay', { ...acme, note: '\u200B' })
+    const omar = { kind: 'person', name: 'omar', roles: ['finance'], via: 'session' } as const
+    await expect(
+      decideAsShown(shop.gateway, omar, action_id, { type: 'approve', digest }),
+    ).rejects.toMatchObject({
+      code: 'flags_unacknowledged',
+    })
+  })
+
+  test('what was shown leaves redacted values out of the log', async () => {
+    const shop = await openShop(database)
+    await shop.reload((config) => {
+      Object.assign(config.tools.pay, { redact: ['iban', 'amount'], summary: '{amount|cents} to {iban}' })
+    })
+    await shop.payAcme()
+    const action = await shop.propose('pay', { ...acme, iban: OTHER_IBAN, amount: 4321 })
+    const { flags } = await shop.card('omar', action)
+    await shop.decide('omar', action, 'approve', { acknowledged: flags.map(({ id }) => id) })
+    const { content } = (await shop.entries(action)).find(({ type }) => type === 'action.approved')
+    expect(kinds(JSON.parse(content).shown)).toEqual(['changed_account', 'unusual_amount'])
+    expect(content).not.toMatch(/GB29NWBK|43\.21|90 to 130/)
+  })
+
+  test("a drill has a real request's card and row, and never becomes history", async () => {
+    const shop = await openShop(database)
+    await shop.payAcme()
+    const real = await shop.propose('pay', { ...acme, amount: 1050 })
+    const { action } = await underPolicy(shop.gateway, async (scope) => {
+      const twin = await scope.tx.getAction(real.action_id)
+      const drill = { flaw: 'amount', giveaway: 'Ten times the usual.' }
+      return record(scope, undefined, { action: { ...twin, id: `${twin.id}0`, drill }, events: [] })
+    })
+    const drill = { action_id: action.id, digest: action.digest }
+    const [realCard, drillCard] = [await shop.card('omar', real), await shop.card('omar', drill)]
+    expect(JSON.stringify({ ...drillCard, now: 0 }).replaceAll(action.id, real.action_id)).toBe(
+      JSON.stringify({ ...realCard, now: 0 }),
+    )
+    const [realRow, drillRow] = (await shop.get('omar', '/v1/inbox')).body.actions
+    expect(drillRow).toEqual({ ...realRow, action_id: action.id })
+    await shop.decide('omar', drill, 'reject')
+    expect((await shop.card('omar', drill)).action.drill).toMatchObject({ caught: true })
+    expect(kinds(await shop.card('omar', real))).toEqual(['unusual_amount'])
   })
 
   test('a preview gives the new verdict and changes nothing', async () => {

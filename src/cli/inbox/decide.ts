@@ -48,7 +48,7 @@ async function send(
 async function openCard(remote: Remote, id: string, type: DecisionType): Promise<Answer<Card>> {
   const answer = await remote.get<Card>(actionPath(id, '/card'))
   const { you, action } = answer.body
-  if (you.why_not) throw new Error(line(you.why_not))
+  if (you.why_not && !(type === 'edit' && you.voted)) throw new Error(line(you.why_not))
   if (!action.allowed_decisions.includes(type)) {
     throw new Error(
       `${line(action.tool)} takes only these decisions: ${action.allowed_decisions.join(', ')}.`,

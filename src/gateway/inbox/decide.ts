@@ -58,7 +58,8 @@ async function decideFromCard(
     throw new YesonceError('flags_unacknowledged', `Read the card again and acknowledge its flags. ${list}`)
   }
   const shown = {
-    summary: summaryOf(gateway, judged),
+    // A summary can reword a redacted value, as `|cents` does, past recognition.
+    summary: action.redact ? null : summaryOf(gateway, judged),
     opened_at: opened === undefined ? null : timeText(opened),
     flags,
     marks: marks.map(({ path, source }) => ({ path, source })),

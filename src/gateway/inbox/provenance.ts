@@ -79,10 +79,10 @@ export function markProvenance(
   const settled = new Set<Value>()
   const spellingsSeen = new Map<string, number>()
   search(userRequest, needles, (needle, place) => {
-    // A few occurrences are enough; checking each against many values would not be linear.
+    // A few compact occurrences are enough; checking each against many values would not be linear.
     const seen = spellingsSeen.get(needle) ?? 0
     spellingsSeen.set(needle, seen + 1)
-    if (seen >= 4) return
+    if (seen >= 4 || place.end - place.start > 16 + 4 * needle.length) return
     for (const value of byNeedle.get(needle) ?? []) {
       if (vouches(userRequest, place, value.text)) settled.add(value)
     }

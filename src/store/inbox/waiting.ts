@@ -1,5 +1,5 @@
-import { type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
-import type { Db, Tables } from '../tables.ts'
+import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import type { Db } from '../tables.ts'
 
 export interface WaitingFilter {
   /** Audience labels; without them, everything that waits. */
@@ -15,50 +15,47 @@ export interface Position {
   id: string
 }
 
-/** Where waiting actions stand, soonest expiry first. It reads no documents, so it also serves to count. */
+function conditionsOf({ notRequestedBy, tool, agent }: WaitingFilter): RawBuilder<unknown> {
+  const conditions = [sql`status = 'pending_approval'`]
+  if (tool) conditions.push(sql`tool = ${tool}`)
+  if (agent) conditions.push(sql`agent = ${agent}`)
+  if (notRequestedBy) {
+    conditions.push(sql`(coalesce(requester, '') <> ${notRequestedBy} or doc like '%"self_approval":true%')`)
+  }
+  // Neither planner can see into a CASE, so both walk the index that is already in order and stop early.
+  return sql`case when ${sql.join(conditions, sql` and `)} then 1 end`
+}
+
+/** Where waiting actions stand, soonest expiry first. It returns no documents, so it also serves to count. */
 export async function waitingPositions(
   db: Db,
-  { labels, notRequestedBy, tool, agent }: WaitingFilter,
+  filter: WaitingFilter,
   limit: number,
-  after: Position = { due: 0, id: '' },
+  after: Position,
 ): Promise<Position[]> {
-  const page = (
-    select: SelectQueryBuilder<Tables, 'actions', object>,
-    due: string,
-    id: string,
-  ): Promise<Position[]> => {
-    let query = select.where(
-      sql<SqlBool>`${sql.ref(due)} is not null and (${sql.ref(due)}, ${sql.ref(id)}) > (${after.due}, ${after.id})`,
-    )
-    // The `|| ''` keeps both planners on the index that is already in order.
-    if (tool) query = query.where(sql<SqlBool>`actions.tool || '' = ${tool}`)
-    if (agent) query = query.where(sql<SqlBool>`actions.agent || '' = ${agent}`)
-    if (notRequestedBy) {
-      query = query.where(
-        sql<SqlBool>`(coalesce(actions.requester, '') <> ${notRequestedBy} or actions.doc like '%"self_approval":true%')`,
-      )
-    }
-    return query
-      .select([sql.ref<number>(due).as('due'), sql.ref<string>(id).as('id')])
-      .orderBy(sql.ref(due))
-      .orderBy(sql.ref(id))
-      .limit(limit)
-      .execute()
-  }
-  if (!labels) {
-    const waiting = db.selectFrom('actions').where(sql<SqlBool>`actions.status || '' = 'pending_approval'`)
-    return page(waiting, 'actions.due_at', 'actions.id')
-  }
-  const pages = await Promise.all(
-    labels.map((label) => {
-      const seen = db
-        .selectFrom('audience')
-        .crossJoin('actions')
-        .whereRef('actions.id', '=', 'audience.action_id')
-        .where('audience.label', '=', label)
-      return page(seen as never, 'audience.pending_until', 'audience.action_id')
-    }),
-  )
+  const matches = conditionsOf(filter)
+  const queries = filter.labels?.map((label) =>
+    db
+      .selectFrom('audience')
+      .select(['pending_until as due', 'action_id as id'])
+      .where('label', '=', label)
+      .where('pending_until', 'is not', null)
+      .where(sql<SqlBool>`(pending_until, action_id) > (${after.due}, ${after.id})`)
+      .where(sql<SqlBool>`(select ${matches} from actions where actions.id = audience.action_id) is not null`)
+      .orderBy('pending_until')
+      .orderBy('action_id')
+      .limit(limit),
+  ) ?? [
+    db
+      .selectFrom('actions')
+      .select(['due_at as due', 'id'])
+      .where('due_at', 'is not', null)
+      .where(sql<SqlBool>`(due_at, id) > (${after.due}, ${after.id}) and ${matches} is not null`)
+      .orderBy('due_at')
+      .orderBy('id')
+      .limit(limit),
+  ]
+  const pages = (await Promise.all(queries.map((query) => query.execute()))) as Position[][]
   const distinct = new Map(pages.flat().map((position) => [position.id, position]))
   return [...distinct.values()].sort((a, b) => a.due - b.due || (a.id < b.id ? -1 : 1)).slice(0, limit)
 }
