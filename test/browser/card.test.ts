@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { proposeForgedInvoice, startOffice } from './office.ts'
+import { type Office, proposeForgedInvoice, startOffice } from './office.ts'
 import { button, inBrowser, openCard, PHONE, sees, signIn, tickFlags } from './support.ts'
 
 inBrowser('the card', () => {
-  let office
-  let gateway
+  let office: Office
+  let gateway: Office['gateway']
   beforeEach(async () => {
     office = await startOffice()
     gateway = office.gateway

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { startOffice } from './office.ts'
+import { type Office, startOffice } from './office.ts'
 import { button, inBrowser, openCard, PHONE, sees, signIn } from './support.ts'
 
 inBrowser('a human on the loop', () => {
-  let office
-  let gateway
+  let office: Office
+  let gateway: Office['gateway']
   beforeEach(async () => {
     office = await startOffice()
     gateway = office.gateway

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { startOffice } from './office.ts'
+import { type Office, startOffice } from './office.ts'
 import { button, expectAccessible, inBrowser, openCard, PHONE, sees, signIn } from './support.ts'
 
 const MARKUP = '<img id=injected src=x onerror=alert(1)></script>[a](javascript:alert(1))'
 const HOSTILE = `${MARKUP} \u202Egnp.exe p\u0430y\u200Bpal ${'W'.repeat(80)}`
 
 inBrowser('hostile text', () => {
-  let office
-  let gateway
+  let office: Office
+  let gateway: Office['gateway']
   beforeAll(async () => {
     office = await startOffice()
     gateway = office.gateway

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { startOffice } from './office.ts'
+import { type Office, startOffice } from './office.ts'
 import { button, DESK, inBrowser, PHONE, sees, signIn } from './support.ts'
 
 inBrowser('the list of approvals', () => {
-  let office
-  let gateway
+  let office: Office
+  let gateway: Office['gateway']
   beforeEach(async () => {
     office = await startOffice()
     gateway = office.gateway
@@ -26,6 +26,7 @@ inBrowser('the list of approvals', () => {
     await expect.poll(() => summaries(page)).toEqual(['Refund 70 EUR on order A-1', 'Email a@example.com'])
     await expect.poll(() => page.title()).toBe('(2) Approvals · yesonce')
 
+    await button(page, 'Filter').click()
     await page.getByLabel('Filter by tool').selectOption('send_email')
     await expect.poll(() => summaries(page)).toEqual(['Email a@example.com'])
     await page.getByLabel('Filter by agent').selectOption('finance-agent')

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, test } from 'vitest'
 import { createSignInLink } from '../../src/identity/links.ts'
-import { proposeForgedInvoice, startOffice } from './office.ts'
+import { type Office, proposeForgedInvoice, startOffice } from './office.ts'
 import { button, DESK, expectAccessible, inBrowser, open, openCard, PHONE, sees } from './support.ts'
 
 /** Set it to a folder to keep a picture of every screen. */
 const pictures = process.env.YESONCE_SCREENSHOTS
 
 inBrowser('every screen has no axe violation and fits its width', () => {
-  let office
+  let office: Office
   const cards = {}
   beforeAll(async () => {
     office = await startOffice()

@@ -145,6 +145,8 @@ export async function startOffice(more: object = {}) {
   }
 }
 
+export type Office = Awaited<ReturnType<typeof startOffice>>
+
 /** A supplier with a history, then an invoice whose amount and account came from a forged mail. */
 export async function proposeForgedInvoice(gateway: TestGateway) {
   const pay = async (args: object, more: object = {}) => {

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
 import { createSignInLink } from '../../src/identity/links.ts'
-import { startOffice } from './office.ts'
+import { type Office, startOffice } from './office.ts'
 import {
   addAuthenticator,
   button,
@@ -13,8 +13,8 @@ import {
 } from './support.ts'
 
 inBrowser('signing in', () => {
-  let office
-  let gateway
+  let office: Office
+  let gateway: Office['gateway']
   beforeEach(async () => {
     office = await startOffice()
     gateway = office.gateway

@@ -10,6 +10,7 @@ import { Empty } from '../ui/Empty.tsx'
 import { Filter } from '../ui/Filter.tsx'
 import { Loaded } from '../ui/Loaded.tsx'
 import { Segments } from '../ui/Segments.tsx'
+import { Banners } from './Banners.tsx'
 import { HistoryList } from './HistoryList.tsx'
 import { useListKeys } from './keys.ts'
 import { WaitingList } from './WaitingList.tsx'
@@ -17,6 +18,29 @@ import './approvals.css'
 
 const VIEWS = { mine: 'For you', all: 'All waiting', history: 'History' }
 const NO_FILTERS = { tool: '', agent: '' }
+
+type Chosen = typeof NO_FILTERS
+
+function Filters({ filters, onChange }: { filters: Chosen; onChange: (filters: Chosen) => void }): ReactNode {
+  const tools = useTools().data?.tools.map(({ name }) => name)
+  const agents = useBoard().data?.agents.map(({ name }) => name)
+  return (
+    <>
+      <Filter
+        noun="tool"
+        names={tools}
+        value={filters.tool}
+        onChange={(tool) => onChange({ ...filters, tool })}
+      />
+      <Filter
+        noun="agent"
+        names={agents}
+        value={filters.agent}
+        onChange={(agent) => onChange({ ...filters, agent })}
+      />
+    </>
+  )
+}
 
 function Placeholder({ waiting }: { waiting: boolean }): ReactNode {
   useTitle('Approvals')
@@ -41,10 +65,9 @@ function Placeholder({ waiting }: { waiting: boolean }): ReactNode {
 export function ApprovalsPage({ id }: { id: string | undefined }): ReactNode {
   const [view, setView] = useState<keyof typeof VIEWS>('mine')
   const [filters, setFilters] = useState(NO_FILTERS)
+  const [filtering, setFiltering] = useState(false)
   const pages = usePages<InboxPage>('/v1/inbox', { scope: view === 'all' ? 'all' : 'mine', ...filters })
   const rows = useMemo(() => pages.data?.pages.flatMap((page) => page.actions) ?? [], [pages.data])
-  const tools = useTools().data?.tools.map((tool) => tool.name)
-  const agents = useBoard().data?.agents.map((agent) => agent.name)
   const listKey = JSON.stringify([view, filters])
   const Title = id ? 'h2' : 'h1'
   useListKeys()
@@ -66,22 +89,22 @@ export function ApprovalsPage({ id }: { id: string | undefined }): ReactNode {
       <section className="list-pane" aria-label="Approvals">
         <div className="toolbar">
           <Title>Approvals</Title>
-          {view !== 'history' && <span className="muted numeric">{countOf(pages.data?.pages[0])}</span>}
+          <span className="muted numeric grow">{view !== 'history' && countOf(pages.data?.pages[0])}</span>
+          <Button
+            variant="quiet"
+            icon={ListFilter}
+            aria-expanded={filtering}
+            onClick={() => {
+              setFiltering(!filtering)
+              setFilters(NO_FILTERS)
+            }}
+          >
+            Filter
+          </Button>
         </div>
         <div className="list-filters">
           <Segments label="Show" options={VIEWS} value={view} onChange={setView} />
-          <Filter
-            noun="tool"
-            names={tools}
-            value={filters.tool}
-            onChange={(tool) => setFilters({ ...filters, tool })}
-          />
-          <Filter
-            noun="agent"
-            names={agents}
-            value={filters.agent}
-            onChange={(agent) => setFilters({ ...filters, agent })}
-          />
+          {filtering && <Filters filters={filters} onChange={setFilters} />}
         </div>
         {view === 'history' ? (
           <HistoryList key={listKey} filters={filters} />
@@ -90,6 +113,7 @@ export function ApprovalsPage({ id }: { id: string | undefined }): ReactNode {
             {() => (rows.length === 0 ? empty : <WaitingList key={listKey} rows={rows} pages={pages} />)}
           </Loaded>
         )}
+        <Banners />
       </section>
       {id ? (
         <CardPane

@@ -19,7 +19,7 @@ import { EntryDetail } from './EntryDetail.tsx'
 import './audit.css'
 
 const FIELDS = [
-  { name: 'q', label: 'Text', type: 'search', placeholder: 'Anywhere in an entry' },
+  { name: 'q', label: 'Text', type: 'search', placeholder: 'Any words' },
   { name: 'type', label: 'Event', type: 'text', placeholder: 'action.rejected' },
   { name: 'actor', label: 'Actor', type: 'text', placeholder: 'Person or agent' },
   { name: 'since', label: 'From (UTC)', type: 'date' },

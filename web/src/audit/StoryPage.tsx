@@ -24,6 +24,7 @@ function Step({ entry }: { entry: RecordView['entries'][number] }): ReactNode {
   )
   return (
     <Moment icon={look?.icon ?? CircleDot} tone={look?.tone} title={title} at={entry.at}>
+      {typeof entry.content?.message === 'string' && <Text>{entry.content.message}</Text>}
       <Disclosure summary={`Entry ${entry.seq}`}>
         <EntryDetail entry={entry} />
       </Disclosure>

@@ -34,6 +34,27 @@ export function useAcknowledgement(flags: readonly Flag[], subject: string): Ack
   }
 }
 
+function Explanation({ flag: { path, text, action_id } }: { flag: Flag }): ReactNode {
+  const subject = path && text.startsWith(`${path} `) ? path : null
+  return (
+    <span className="flag-text">
+      {subject && (
+        <>
+          <code>
+            <Text>{subject}</Text>
+          </code>{' '}
+        </>
+      )}
+      <Text>{subject ? text.slice(subject.length + 1) : text}</Text>{' '}
+      {action_id && (
+        <Link href={actionLink(action_id)} className="nowrap">
+          Earlier call
+        </Link>
+      )}
+    </span>
+  )
+}
+
 interface Props {
   flags: readonly Flag[]
   /** Given where the reader can still say yes. */
@@ -47,7 +68,7 @@ export function Flags({ flags, acknowledgement }: Props): ReactNode {
     <div className="flags">
       <h2>
         <TriangleAlert />
-        {acknowledgement ? `${plural(flags.length, 'thing')} to check` : 'Flagged for the reviewer'}
+        {acknowledgement ? `${plural(flags.length, 'flag')} to check` : 'Flagged for the reviewer'}
       </h2>
       <ul>
         {flags.map((flag) => (
@@ -61,8 +82,7 @@ export function Flags({ flags, acknowledgement }: Props): ReactNode {
                 />
               )}
               <span>
-                <strong>{TITLES[flag.kind]}.</strong> <Text>{flag.text}</Text>{' '}
-                {flag.action_id && <Link href={actionLink(flag.action_id)}>See the earlier call</Link>}
+                <strong>{TITLES[flag.kind]}</strong> <Explanation flag={flag} />
               </span>
             </Row>
           </li>

@@ -15,14 +15,14 @@ export function Heading({ card }: { card: Card }): ReactNode {
       <p className="byline muted">
         <Bot />
         <span>
-          <strong>{agent}</strong> asked <Ago at={created_at} />
+          <strong>{agent}</strong>
           {requester && (
             <>
               {' '}
-              for <strong>{requester.name}</strong> ({requester.verified ? 'verified' : 'as the agent claims'}
-              )
+              for <strong>{requester.name}</strong> ({requester.verified ? 'verified' : 'claimed'})
             </>
-          )}
+          )}{' '}
+          · <Ago at={created_at} />
         </span>
       </p>
       <h1 className={summary.length > LONG_SUMMARY ? 'long' : undefined}>

@@ -7,7 +7,7 @@ import { Text } from '../text/Text.tsx'
 import { Callout } from '../ui/Callout.tsx'
 import { Disclosure } from '../ui/Disclosure.tsx'
 
-export const OUTCOMES: Record<Exclude<Status, 'pending_approval'>, string> = {
+const OUTCOMES: Record<Exclude<Status, 'pending_approval'>, string> = {
   approved: 'Approved, and not yet sent.',
   executing: 'The call is being made.',
   executed: 'The call was made, once.',
@@ -42,10 +42,12 @@ export function Outcome({ action }: { action: ActionView }): ReactNode {
     )
   }
   if (status === 'pending_approval') {
+    // A bare yes is already listed beside who must still approve.
+    const notable = decisions.filter(({ type, message }) => type !== 'approve' || message)
     return (
-      decisions.length > 0 && (
+      notable.length > 0 && (
         <Callout tone="accent">
-          <Decisions decisions={decisions} />
+          <Decisions decisions={notable} />
         </Callout>
       )
     )

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Preview } from '../../../src/contract/inbox/card.ts'
-import { Reasons } from '../card/Background.tsx'
 import { OutgoingCall } from '../card/OutgoingCall.tsx'
+import { Reasons } from '../card/Reasons.tsx'
 import { describeSeats } from '../card/seats.ts'
 import { Text } from '../text/Text.tsx'
 import { Callout } from '../ui/Callout.tsx'
@@ -23,10 +23,14 @@ export function Verdict({ preview }: { preview: Preview }): ReactNode {
           ? 'Your edit counts as your approval, and the call goes out at once.'
           : `It will still need approval from ${describeSeats(preview.open_seats)}.`}
       </p>
-      <Disclosure summary="The new verdict and request">
+      <div className="muted small">
         <Reasons reasons={preview.reasons} />
-        {preview.outgoing && <OutgoingCall outgoing={preview.outgoing} />}
-      </Disclosure>
+      </div>
+      {preview.outgoing && (
+        <Disclosure summary="The request as it would go out">
+          <OutgoingCall outgoing={preview.outgoing} />
+        </Disclosure>
+      )}
     </Callout>
   )
 }

@@ -1,4 +1,4 @@
-import { Fingerprint, X } from 'lucide-react'
+import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useChange } from '../api/queries.ts'
 import { useMe } from '../api/session.ts'
@@ -17,7 +17,6 @@ export function PasskeyOffer(): ReactNode {
   if (!useStore(enrolment) || can_sign_approvals || !window.PublicKeyCredential) return null
   return (
     <div className="banner offer" data-tone={add.error ? 'bad' : 'accent'}>
-      <Fingerprint />
       <span className="grow" role="status">
         {add.error?.message ?? 'Next time, sign in with a touch.'}
       </span>

@@ -27,7 +27,9 @@ function Item({ row, gone }: { row: QueueRow; gone: boolean }): ReactNode {
         </Link>
         <p className="row muted small">
           <StatusBadge status={row.status} />
-          {row.agent} · <Ago at={row.created_at} />
+          <span>
+            {row.agent} · <Ago at={row.created_at} />
+          </span>
         </p>
         {row.review && (
           <p>

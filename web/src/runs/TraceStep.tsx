@@ -53,7 +53,7 @@ export function TraceStep({ item }: { item: TraceItem }): ReactNode {
       at={item.at}
     >
       <p>
-        <Link href={actionLink(action.action_id)}>
+        <Link href={actionLink(action.action_id)} className="quiet-link">
           <Text>{action.summary}</Text>
         </Link>
       </p>

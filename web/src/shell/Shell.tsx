@@ -13,7 +13,6 @@ import { RunsPage } from '../runs/RunsPage.tsx'
 import { Skeleton } from '../ui/Loaded.tsx'
 import { Page } from '../ui/Page.tsx'
 import { Toasts } from '../ui/Toasts.tsx'
-import { Banners } from './Banners.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Navigation } from './Navigation.tsx'
 import './shell.css'
@@ -48,7 +47,6 @@ export function Shell(): ReactNode {
     <div className="shell">
       <Navigation />
       <main id="main" tabIndex={-1}>
-        <Banners />
         <div key={path.startsWith('/actions/') ? '/' : path} className="content">
           <Boundary>
             <Suspense fallback={<Skeleton />}>

@@ -8,11 +8,12 @@ import { PasskeyOffer } from '../identity/PasskeyOffer.tsx'
 import { formatList } from '../lib/format.ts'
 import { Text } from '../text/Text.tsx'
 
+/** They stand below the list, where one that appears moves no row. */
 export function Banners(): ReactNode {
   const paused = useBoard().data?.switches.find(({ kind }) => kind === 'pause_all')
   const failing = useChannels().data?.channels.filter(isFailing) ?? []
   return (
-    <>
+    <div className="banners">
       <PasskeyOffer />
       {useMe().suspended && (
         <p className="banner" data-tone="bad">
@@ -37,6 +38,6 @@ export function Banners(): ReactNode {
           </span>
         </p>
       )}
-    </>
+    </div>
   )
 }
