@@ -1,5 +1,4 @@
 import type { LoadedConfig } from '../../config/schema.ts'
-import type { Records } from '../../gateway/gateway.ts'
 import { deleteNotices, insertNotices } from '../../store/notify/outbox.ts'
 import type { Tx } from '../../store/transaction.ts'
 import { registryIn } from '../registry.ts'
@@ -37,13 +36,11 @@ export function canMailSignIn(loaded: LoadedConfig): boolean {
 }
 
 /** The link is made only when the mail is sent. A person is owed one at most. */
-export async function mailSignInLink({ store, loaded }: Records, person: string): Promise<void> {
+export async function queueSignInLink(tx: Tx, loaded: LoadedConfig, person: string): Promise<void> {
   const channel = mailChannel(loaded)
   if (channel === undefined) return
-  await store.write(async (tx) => {
-    const db = await tx.sql()
-    const id = `sign_in_${person}`
-    await deleteNotices(db, [id])
-    await insertNotices(db, [newNotice(tx.now, { id, kind: 'sign_in', channel, recipient: person })])
-  })
+  const db = await tx.sql()
+  const id = `sign_in_${person}`
+  await deleteNotices(db, [id])
+  await insertNotices(db, [newNotice(tx.now, { id, kind: 'sign_in', channel, recipient: person })])
 }

@@ -2,6 +2,9 @@ import { type SqlBool, sql } from 'kysely'
 import type { Db } from '../tables.ts'
 import { notifyDb } from './tables.ts'
 
+/** Stands among the names of a route that is `vacant`. */
+export const NOBODY = '?'
+
 export interface Assignee {
   person: string
   standing_in_for: string | null
@@ -15,6 +18,8 @@ export interface Route {
   /** The length of the log when it was last looked at. */
   seq: number
   assigned: Assignee[]
+  /** A seat is open that nobody could be given. */
+  vacant: boolean
   /** Those who have heard of the arguments as they are now. */
   told: string[]
   /** How many edits that was after. */
@@ -49,7 +54,7 @@ export async function replaceRoutes(db: Db, old: readonly string[], routes: read
     action_id: route.action_id,
     due_at: route.due_at,
     seq: route.seq,
-    assigned: `,${route.assigned.map(({ person }) => person).join(',')},`,
+    assigned: `,${route.assigned.map(({ person }) => person).join(',')},${route.vacant ? `${NOBODY},` : ''}`,
     doc: JSON.stringify(route),
   }))
   await notifyDb(db).insertInto('routes').values(rows).execute()
