@@ -41,7 +41,7 @@ function node(args, options) {
 }
 
 // Inside the repository, so that the pages' imports find the built client and the frameworks.
-let folder
+let folder: string
 beforeAll(async () => {
   await mkdir(join(root, 'data'), { recursive: true })
   folder = await mkdtemp(join(root, 'data/pages-'))

@@ -7,13 +7,14 @@ import { text } from 'node:stream/consumers'
 import { promisify } from 'node:util'
 import { query } from '@anthropic-ai/claude-agent-sdk'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { startGateway } from '../../../client/src/testing/gateway.ts'
+import type { Yesonce } from '../../../client/src/client.ts'
+import { startGateway, type TestGateway } from '../../../client/src/testing/gateway.ts'
 import { freePort } from '../../../client/src/testing/program.ts'
 import { drain, scriptedClaude } from '../../../client/test/claude.ts'
 import { BIN } from '../../../client/test/world.ts'
 
-let gateway
-let agent
+let gateway: TestGateway
+let agent: Yesonce
 beforeAll(async () => {
   const { stdout: config } = await promisify(execFile)(process.execPath, [BIN, 'hook', 'policy'])
   gateway = await startGateway({ config, bin: BIN })
