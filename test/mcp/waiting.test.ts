@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { databases } from '../support/databases.ts'
+import { databases, POSTGRES, postgres } from '../support/databases.ts'
 import { post, TestGateway } from '../support/gateway.ts'
 import { actionsAbout, CLIENTS, connectToGateway, pendingAbout, textOf } from '../support/mcp-clients.ts'
 import { recordingServer } from '../support/toolbox.ts'
@@ -162,4 +162,22 @@ test.each(CLIENTS)('the $sdk client over $door hears that its tools have changed
     })
     .toBeGreaterThan(0)
   expect((await client.listTools()).tools[1].description).toBe(`Round ${round}`)
+})
+
+test.skipIf(!POSTGRES)('a cancellation that reaches another node cancels the action', async () => {
+  const { gateway } = await shop('45s', postgres)
+  const other = await gateway.sibling()
+  onTestFinished(() => other.stop())
+  const session = { 'mcp-session-id': 'shared' }
+  const params = { name: 'refund', arguments: { order: 'G-1' } }
+  const held = gateway.post('bot', '/mcp', { jsonrpc: '2.0', id: 7, method: 'tools/call', params }, session)
+  await pendingAbout(other, 'G-1')
+  const cancelling = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 7 } }
+  await expect
+    .poll(async () => {
+      await other.post('bot', '/mcp', cancelling, session)
+      return (await actionsAbout(other, 'G-1'))[0].status
+    })
+    .toBe('cancelled')
+  expect((await held).body.result.isError).toBe(true)
 })

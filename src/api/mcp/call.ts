@@ -4,8 +4,8 @@ import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import { HISTORY_TOOL, RPC_ERROR, WAIT_TOOL } from '../../contract/mcp.ts'
 import type { Action } from '../../core/action.ts'
 import { isUnsent } from '../../core/step.ts'
-import { cancel } from '../../gateway/lifecycle.ts'
 import { isServed, promisesStructure } from '../../gateway/mcp/catalog.ts'
+import { withdraw } from '../../gateway/mcp/held-calls.ts'
 import { propose } from '../../gateway/propose.ts'
 import { readAction } from '../../gateway/read.ts'
 import { markDelivered } from '../../gateway/repeats.ts'
@@ -23,7 +23,11 @@ const HOLD_UNGATED = 45_000
 const LONGEST_HOLD = 86_400_000
 
 /** Holds the request until the action settles, the hold ends or the client leaves. */
-async function hold(asked: Asked, from: Action): Promise<{ action: Action; isCancelled: boolean }> {
+async function hold(
+  asked: Asked,
+  from: Action,
+  isOwnCall: boolean,
+): Promise<{ action: Action; isCancelled: boolean }> {
   const { gateway, responder, cancellations } = asked
   const configured = Math.min(gateway.loaded.config.mcp.hold, LONGEST_HOLD)
   const wait = waitFor(
@@ -32,7 +36,7 @@ async function hold(asked: Asked, from: Action): Promise<{ action: Action; isCan
     from.verdict.approval === 'before_call' ? configured : Math.max(configured, HOLD_UNGATED),
   )
   let isCancelled = false
-  const stopListening = cancellations.listen(asked, () => {
+  const stopListening = cancellations.listen(asked, isOwnCall ? from : undefined, () => {
     isCancelled = true
     wait.stop()
   })
@@ -51,12 +55,11 @@ async function outcomeOf(asked: Asked, from: Action, isOwnCall: boolean): Promis
   let action = from
   if (isOpen(from.status)) {
     const release = cancellations.hold(from.id)
-    const held = await hold(asked, from)
+    const held = await hold(asked, from, isOwnCall)
     const wasLast = release()
     action = held.action
     if (held.isCancelled) {
-      // If it was sent meanwhile, its outcome waits for a repeat of the call.
-      if (isOwnCall && wasLast && isUnsent(action)) await withdraw(asked, action).catch(() => {})
+      if (isOwnCall && wasLast && isUnsent(action)) await withdraw(gateway, asked.caller, action.id)
       return undefined
     }
   }
@@ -64,11 +67,6 @@ async function outcomeOf(asked: Asked, from: Action, isOwnCall: boolean): Promis
     responder.raw.once('finish', () => markDelivered(gateway, [action]))
   }
   return toolResultOf(action, isOwnCall && promisesStructure(gateway, action.tool))
-}
-
-/** The client knows what it cancelled, so the same call afterwards asks afresh. */
-async function withdraw({ gateway, caller }: Asked, { id }: Action): Promise<void> {
-  markDelivered(gateway, [await cancel(gateway, caller, id, 'its MCP client cancelled the call.')])
 }
 
 async function proposeCall(asked: Asked, name: string, args: JsonObject): Promise<Action> {

@@ -1,4 +1,6 @@
 import type { Json } from '../../contract/json.ts'
+import type { Action } from '../../core/action.ts'
+import { noteHeld, withdrawHeld } from '../../gateway/mcp/held-calls.ts'
 import type { Asked } from './visit.ts'
 
 /** A cancellation travels on a connection of its own, so it can overtake its request. This many are remembered. */
@@ -14,12 +16,12 @@ function keyOf({ caller, request }: Asked, id: Json | undefined): string | undef
 export class Cancellations {
   readonly #listeners = new Map<string, () => void>()
   readonly #early = new Set<string>()
-  /** How many calls are held for each action. */
+  /** How many requests are held for each action. */
   readonly #holders = new Map<string, number>()
 
-  /** Returns a function that stops listening. */
-  listen(asked: Asked, listener: () => void): () => void {
-    const { message, responder } = asked
+  /** `own` is the action that a cancellation should withdraw. Returns a function that stops listening. */
+  listen(asked: Asked, own: Action | undefined, listener: () => void): () => void {
+    const { gateway, message, responder } = asked
     if (message.isStateless) {
       if (responder.raw.destroyed) listener()
       responder.raw.once('close', listener)
@@ -30,20 +32,25 @@ export class Cancellations {
     if (!key) return () => {}
     if (this.#early.delete(key)) listener()
     this.#listeners.set(key, listener)
-    return () => this.#listeners.delete(key)
+    const forget = own?.status === 'pending_approval' ? noteHeld(gateway, key, own.id) : undefined
+    return () => {
+      this.#listeners.delete(key)
+      forget?.()
+    }
   }
 
   /** Takes a `notifications/cancelled`. */
-  announce(asked: Asked): void {
+  async announce(asked: Asked): Promise<void> {
     const key = keyOf(asked, asked.message.params.requestId)
     if (!key) return
     const listener = this.#listeners.get(key)
-    if (listener) listener()
-    else if (this.#early.add(key).size > MOST_EARLY)
+    if (listener) return listener()
+    if (this.#early.add(key).size > MOST_EARLY)
       this.#early.delete(this.#early.values().next().value as string)
+    await withdrawHeld(asked.gateway, asked.caller, key)
   }
 
-  /** Counts a held call. The returned function ends the hold, and says whether it was the action's last. */
+  /** Counts a held request. The returned function ends the hold, and says whether it was the action's last. */
   hold(actionId: string): () => boolean {
     const holders = this.#holders
     holders.set(actionId, (holders.get(actionId) ?? 0) + 1)

@@ -34,7 +34,7 @@ async function post(visit: Visit): Promise<void> {
   if (typeof id === 'string' || typeof id === 'number') responder.id = id
   const message = readMessage(body, request.headers)
   const asked = { ...visit, message }
-  if (message.method === 'notifications/cancelled') cancellations.announce(asked)
+  if (message.method === 'notifications/cancelled') await cancellations.announce(asked)
   // Without an id nothing runs, whatever the method.
   if (message.id === undefined || message.method === undefined) return
   const answer = await answerRequest(asked)

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { REQUESTER_HEADER, RPC_ERROR, RUN_HEADER, toHeaderValue } from '../../contract/mcp.ts'
 import { readLines } from '../../core/lines.ts'
+import { addressOf } from '../inbox/remote.ts'
 import type { BridgeOptions } from './commands.ts'
 import { LinkError } from './link.ts'
 import { Relay } from './relay.ts'
@@ -17,7 +18,7 @@ export async function runBridge(server: string | undefined, options: BridgeOptio
   if (!token || !/^[!-~]+$/.test(token)) {
     throw new Error("Set YESONCE_TOKEN to an agent's token. `yesonce token create AGENT` prints one.")
   }
-  const address = (options.url ?? process.env.YESONCE_URL ?? 'http://localhost:7400').replace(/\/+$/, '')
+  const address = await addressOf(options)
   const run = `mcp-${randomUUID()}`
   const authorization = `Bearer ${token}`
   const headers = {
