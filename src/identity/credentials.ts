@@ -69,7 +69,7 @@ export async function findHeld(
 }
 
 /** False if it was used or revoked since it was found. */
-export async function useUp(tx: Tx, { hash }: Credential): Promise<boolean> {
+export async function spend(tx: Tx, { hash }: Credential): Promise<boolean> {
   return (await deleteCredentials(await tx.sql(), { hash })).length > 0
 }
 

@@ -3,7 +3,7 @@ import { YesonceError } from '../contract/errors.ts'
 import { GATEWAY } from '../core/people.ts'
 import type { Records } from '../gateway/gateway.ts'
 import { listedAs } from '../gateway/identity/members.ts'
-import { canMailSignIn, mailSignInLink } from '../notify/outbox/plain.ts'
+import { canMailSignIn, queueSignInLink } from '../notify/outbox/plain.ts'
 
 const EMAILS_PER_HOUR = 5
 const HOUR = 3_600_000
@@ -30,6 +30,6 @@ export async function requestLinkByEmail({ store, loaded }: Records, email: stri
     tx.putMark(key, isDue ? [...recent, tx.now] : recent)
     if (person === undefined || !isDue) return
     tx.log({ type: 'link.requested', actor: GATEWAY, facts: { person } })
-    tx.afterCommit(() => void mailSignInLink({ store, loaded }, person))
+    await queueSignInLink(tx, loaded, person)
   })
 }

@@ -1,6 +1,6 @@
 import { GATEWAY } from '../core/people.ts'
 import type { Records } from '../gateway/gateway.ts'
-import { findHeld, issue, personNamed, useUp } from './credentials.ts'
+import { findHeld, issue, personNamed, spend } from './credentials.ts'
 import { grantEnrolment } from './passkeys/enrolment.ts'
 import { SignInRefusal } from './refusal.ts'
 import { type Admission, openSession } from './sessions.ts'
@@ -37,7 +37,7 @@ export async function signInByLink(records: Records, token: string, address: str
   const { credential, person } = link
   const isInvitation = credential.source === 'operator'
   return records.store.write(async (tx) => {
-    if (!(await useUp(tx, credential))) throw refusal
+    if (!(await spend(tx, credential))) throw refusal
     const method = isInvitation ? 'invitation' : 'email'
     const admission = await openSession(tx, records, person, { method, address, link_id: credential.id })
     return {

@@ -11,7 +11,7 @@ import { addressOf } from '../../gateway/identity/owners.ts'
 import { findCredential } from '../../store/identity/credentials.ts'
 import { findPasskeys, insertPasskey, type PasskeyRow } from '../../store/identity/passkeys.ts'
 import { randomText } from '../../store/random.ts'
-import { type Held, useUp } from '../credentials.ts'
+import { type Held, spend } from '../credentials.ts'
 import { descriptorOf, STALE } from './assert.ts'
 import { newChallenge, spendChallenge } from './challenge.ts'
 import { rightToEnrol, SPENT_ENROLMENT } from './enrolment.ts'
@@ -66,7 +66,7 @@ export async function registerPasskey(
     if (!(await findCredential(db, 'session', session.credential.hash)))
       throw new YesonceError('unauthorized', 'Your session has ended. Sign in again.')
     if (!(await spendChallenge(tx, challenge))) throw new YesonceError('forbidden', STALE)
-    if (enrolment && !(await useUp(tx, enrolment))) throw new YesonceError('forbidden', SPENT_ENROLMENT)
+    if (enrolment && !(await spend(tx, enrolment))) throw new YesonceError('forbidden', SPENT_ENROLMENT)
     if ((await findPasskeys(db, { credential_id: key.credential_id })).length > 0)
       throw new YesonceError('invalid_request', 'This passkey has been added already.')
     requireRoom(await findPasskeys(db, { person }))
