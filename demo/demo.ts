@@ -37,8 +37,8 @@ export async function startDemo({ folder, port, say, prepare }: DemoOptions): Pr
     policy.replace('127.0.0.1:7400', `127.0.0.1:${port}`).replaceAll('http://127.0.0.1:7401', shop.origin),
   )
 
-  const token = await yesonce(config, 'token', 'create', 'support-bot')
   await prepare?.(config)
+  const token = await yesonce(config, 'token', 'create', 'support-bot')
   const url = `http://localhost:${port}`
   const log = join(folder, 'gateway.log')
   const gateway = await startServer([BIN, 'serve', '--config', config], url, {}, openSync(log, 'a'))

@@ -24,6 +24,7 @@ import { listActions, readAction } from '../gateway/read.ts'
 import { markDelivered } from '../gateway/repeats.ts'
 import { listTools, viewOf } from '../gateway/view.ts'
 import { waitFor } from '../gateway/wait.ts'
+import { verifyApproval } from '../identity/approval.ts'
 import { idempotencyKey } from './input.ts'
 import type { Api } from './route.ts'
 
@@ -112,8 +113,10 @@ export function addActionRoutes(api: Api): void {
     query: waitQuerySchema,
     body: decisionRequestSchema,
     response: actionSchema,
-    handle: async ({ caller, id, body, query, reply }) =>
-      answer(caller, reply, await decideAsShown(gateway, caller, id, body), query.wait),
+    async handle({ caller, id, body, query, reply }) {
+      const passkey = body.passkey && (await verifyApproval(gateway, caller, id, body))
+      return answer(caller, reply, await decideAsShown(gateway, caller, id, body, { passkey }), query.wait)
+    },
   })
   api.route({
     method: 'POST',

@@ -1,7 +1,9 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client'
+import type { ChannelHealth } from '../contract/notify.ts'
 import { countUnfinished } from '../gateway/figures.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { requireReady } from '../gateway/health.ts'
+import { channelHealth } from '../notify/outbox/health.ts'
 import type { Api } from './route.ts'
 
 /** Anyone may ask, so the database is asked no more often than this. */
@@ -55,6 +57,16 @@ function registryOf(gateway: Gateway): Registry {
   define(Counter, 'commit_failures_total', 'Batches that the database did not take.', [], () => [
     [counts.failures],
   ])
+  const perChannel = (name: string, help: string, figure: (health: ChannelHealth) => number): void =>
+    define(Gauge, `notices_${name}`, help, ['channel'], async () =>
+      (await channelHealth(gateway)).map((health) => [figure(health), { channel: health.name }]),
+    )
+  perChannel('owed', 'Notices not delivered yet.', ({ owed }) => owed)
+  perChannel('retrying', 'Owed notices that have failed at least once.', ({ retrying }) => retrying)
+  perChannel('failed', 'Notices that were given up.', ({ failed }) => failed)
+  perChannel('oldest_seconds', 'The age of the oldest owed notice.', ({ oldest_owed_at: at }) =>
+    at === null ? 0 : (gateway.store.now() - Date.parse(at)) / 1000,
+  )
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 50 })
   return registry
 }

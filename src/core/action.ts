@@ -74,6 +74,8 @@ export interface Action {
   watchers?: string[] | undefined
   /** Who reviews it after the call or settles its unknown outcome, beside its approvers. */
   stewards?: Group[] | undefined
+  /** Who owes it a second review, and until then must not see what the first reviewers said. */
+  blind?: string | undefined
   created_at: number
   expires_at: number
   approved_by?: string[] | undefined

@@ -28,6 +28,7 @@ export function canSee(caller: Caller, action: Action): boolean {
     const forSomeoneElse = caller.pinnedTo !== undefined && caller.pinnedTo !== action.requester?.name
     return caller.name === action.agent && !action.drill && !forSomeoneElse
   }
+  if (caller.name === action.blind) return false
   if (seesEverything(caller)) return true
   const audience = audienceOf(action)
   return labelsOf(caller).some((label) => audience.has(label))

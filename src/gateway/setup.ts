@@ -6,6 +6,7 @@ import { savePolicy } from '../store/policies.ts'
 import { scrubberOf } from '../tools/scrub.ts'
 import { openToolbox } from '../tools/toolbox.ts'
 import type { Gateway, Setup } from './gateway.ts'
+import { retireDeparted } from './identity/owners.ts'
 import { ACTIVE_POLICY } from './settings.ts'
 
 export async function loadSetup(
@@ -36,6 +37,7 @@ export async function activate(gateway: Gateway, setup: Setup): Promise<void> {
       tx.putSetting(ACTIVE_POLICY, policyVersion)
     }
     tx.log({ type: 'policy.loaded', actor: GATEWAY, facts: { policy_version: policyVersion, previous } })
+    await retireDeparted(tx, setup.loaded.config)
     // At once, so that the commands behind this one in the batch already judge by it.
     Object.assign(gateway, setup)
   })

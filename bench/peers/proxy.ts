@@ -1,0 +1,5 @@
+import { callUpstream, servePeer } from './serve.ts'
+
+await servePeer({
+  propose: async (args) => ({ status: 'executed', receipt: { result: await callUpstream(args) } }),
+})
