@@ -168,7 +168,7 @@ inBrowser('the card', () => {
     await page.keyboard.press('j')
     await button(page, 'Approve').waitFor()
     const focused = () => page.evaluate(() => document.activeElement.textContent)
-    for (let presses = 0; presses < 60 && (await focused()) !== 'Approve'; presses++)
+    for (let presses = 0; presses < 12 && (await focused()) !== 'Approve'; presses++)
       await page.keyboard.press('Tab')
     await page.keyboard.press('Enter')
     await sees(page, '9223372036854775807')

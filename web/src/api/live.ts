@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'react'
 import { queryClient } from './queries.ts'
 
-const THROTTLE_MS = 400
+/** The pause between rounds of reads grows while events keep coming. */
+const PAUSE_STEP_MS = 250
+const LONGEST_PAUSE_MS = 2000
 const RETRY_MS = 2000
 /** Covers what sends no event, and hidden tabs, which hold no stream. */
 const POLL_MS = 20_000
@@ -18,10 +20,10 @@ async function refresh(): Promise<void> {
   stale = true
   if (refreshing) return
   refreshing = true
-  while (stale) {
+  for (let round = 1; stale; round++) {
     stale = false
     await queryClient.invalidateQueries({ predicate: (query) => query.meta?.live === true })
-    await sleep(THROTTLE_MS)
+    await sleep(Math.min(round * PAUSE_STEP_MS, LONGEST_PAUSE_MS))
   }
   refreshing = false
 }

@@ -27,6 +27,8 @@ export const queryClient: QueryClient = new QueryClient({
 interface Options {
   /** Read again whenever the gateway reports an event. */
   live?: boolean
+  /** Also read again at this interval, in milliseconds. */
+  every?: number
   enabled?: boolean
   /** Go on showing the last answer while a changed query loads. */
   keep?: boolean
@@ -37,6 +39,7 @@ export function useGet<T>(path: string, query: Query = {}, options: Options = {}
     queryKey: [path, query],
     queryFn: () => get<T>(path, query),
     enabled: options.enabled,
+    refetchInterval: options.every,
     meta: { live: options.live },
     placeholderData: options.keep ? keepPreviousData : undefined,
   })

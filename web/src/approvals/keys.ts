@@ -11,8 +11,8 @@ export function useListKeys(): void {
       if ((event.target as Element).closest('input:not([type=checkbox]), textarea, select, dialog')) return
       const links = [...document.querySelectorAll<HTMLElement>('.request-row a')]
       const link = links[links.findIndex((one) => one.ariaCurrent === 'page') + step]
+      link?.focus()
       link?.click()
-      link?.scrollIntoView({ block: 'nearest' })
     }
     addEventListener('keydown', onKey)
     return () => removeEventListener('keydown', onKey)

@@ -1,5 +1,5 @@
 import { SearchX } from 'lucide-react'
-import { type ReactNode, useMemo, useRef, useState } from 'react'
+import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import type { ActionView } from '../../../src/contract/actions.ts'
 import type { Card } from '../../../src/contract/inbox/card.ts'
 import { revealed } from '../../../src/contract/inbox/reveal.ts'
@@ -53,15 +53,17 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
   const { action, you } = card
   const scroller = useRef<HTMLElement>(null)
   const [seen, setSeen] = useState(action)
-  const [decided, setDecided] = useState(false)
+  /** The digest that the reader's own decision left, which an edit makes new. */
+  const [ownDigest, setOwnDigest] = useState<string | null>(null)
+  const decided = ownDigest !== null
+  if (action.digest === ownDigest && seen.digest !== ownDigest) setSeen(action)
   const acknowledgement = useAcknowledgement(card.flags, action.digest)
   const inTime = useClock((now) => now < Date.parse(action.expires_at))
   const waiting = action.status === 'pending_approval'
   const deciding = waiting && inTime && (you.can_decide || you.can_reject)
   const changed = waiting && seen.digest !== action.digest
   const onDecided = (result: ActionView): void => {
-    setSeen(result)
-    setDecided(true)
+    setOwnDigest(result.digest)
     scroller.current?.scrollTo(0, 0)
   }
 
@@ -102,7 +104,7 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
         </div>
       </article>
       <div className="card-bar">
-        <div>
+        <div className="card-bar-inner">
           {deciding && !(decided && you.voted) ? (
             <DecisionBar
               card={card}
@@ -122,8 +124,13 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
 export function CardPane({ id, next }: { id: string; next: string | undefined }): ReactNode {
   const { data: card, error } = useGet<Card>(`/v1${actionLink(id)}/card`, {}, { live: true })
   useTitle(card ? revealed(card.action.summary.slice(0, 80)) : 'Request')
+  const pane = useRef<HTMLDivElement>(null)
+  // Tab then leads into the card, not through the rest of the list. No button takes the focus.
+  useLayoutEffect(() => {
+    if (document.activeElement?.closest('.request-row')) pane.current?.focus()
+  }, [])
   return (
-    <div className="card-pane">
+    <div ref={pane} className="card-pane" tabIndex={-1}>
       <Toolbar action={card?.action} />
       {card ? (
         <LoadedCard card={card} next={next} />

@@ -15,8 +15,11 @@ import { Section } from '../ui/Page.tsx'
 import { Table } from '../ui/Table.tsx'
 import { Ago } from '../ui/Time.tsx'
 
-export function useChannels(): UseQueryResult<ChannelsView> {
-  return useGet('/v1/channels', {}, { live: true })
+/** A delivery sends no event. */
+const WATCH_MS = 3000
+
+export function useChannels(every?: number): UseQueryResult<ChannelsView> {
+  return useGet('/v1/channels', {}, { live: true, every })
 }
 
 export function isFailing({ retrying, failed }: ChannelHealth): boolean {
@@ -61,7 +64,7 @@ function Failures({ failures }: Pick<ChannelsView, 'failures'>): ReactNode {
 
 export function Channels(): ReactNode {
   const isAdmin = useMe().roles.includes('admin')
-  const { channels = [], failures = [] } = useChannels().data ?? {}
+  const { channels = [], failures = [] } = useChannels(WATCH_MS).data ?? {}
   const retry = useChange((name: string) => post(`/v1/channels/${encodeURIComponent(name)}/retry`))
   if (channels.length === 0) return null
   return (

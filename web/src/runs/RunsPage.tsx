@@ -1,6 +1,7 @@
 import { Waypoints } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Link, useSearchParams } from 'wouter'
+import { Link } from 'wouter'
+import { useSearch } from 'wouter/use-browser-location'
 import type { RunPage } from '../../../src/contract/inbox/runs.ts'
 import type { RunSummary } from '../../../src/contract/runs.ts'
 import { usePages } from '../api/pages.ts'
@@ -75,7 +76,8 @@ function RunList(): ReactNode {
 }
 
 export function RunsPage(): ReactNode {
-  const [query] = useSearchParams()
+  // The router's own `useSearchParams` decodes twice, and would take the run `%41` for the run `A`.
+  const query = new URLSearchParams(useSearch())
   const id = query.get('run')
   return id === null ? <RunList /> : <TracePage id={id} agent={query.get('agent')} />
 }
