@@ -8,6 +8,7 @@ import { erase } from '../../src/gateway/audit/erase.ts'
 import { exportAs } from '../../src/gateway/audit/export.ts'
 import { findValue } from '../../src/gateway/audit/find.ts'
 import { expireContent } from '../../src/gateway/audit/retention.ts'
+import { noteDrillSource } from '../../src/store/oversight/drills.ts'
 import { databases, sqlite } from '../support/databases.ts'
 import { post, TestGateway } from '../support/gateway.ts'
 import { startUpstream } from '../support/upstream.ts'
@@ -170,6 +171,16 @@ describe.each(databases)('on $name', (on) => {
     expect((await gateway.get('bot', '/v1/runs/r')).body.state).toBe('forgetme')
     await gateway.decide('dana', waiting, 'reject')
     expect((await gateway.cli(['erase', done.action_id])).code).toBe(0)
+    expect(await everythingIn(gateway)).not.toContain('forgetme')
+  })
+
+  test('a copy made for a drill goes with its source', async () => {
+    const gateway = await start()
+    const [source, copy] = await Promise.all([1, 2].map(() => gateway.propose('echo', { to: 'forgetme' })))
+    const { store } = gateway.gateway
+
+    await store.write(async (tx) => noteDrillSource(await tx.sql(), source.action_id, copy.action_id))
+    await erase(store, { actions: [source.action_id], runs: [], entries: [] }, { cause: 'request' })
     expect(await everythingIn(gateway)).not.toContain('forgetme')
   })
 

@@ -22,7 +22,7 @@ export async function startSeaweedFs() {
   const identities = [{ name: 'archiver', credentials: keys, actions: ['Admin', 'Read', 'Write', 'List'] }]
   writeFileSync(join(folder, 's3.json'), JSON.stringify({ identities }))
   const names = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`])
-  const ports = await Promise.all(names.map(freePort))
+  const ports = await Promise.all(names.map(() => freePort()))
   const flags = [
     ...[
       '-ip=127.0.0.1',

@@ -6,6 +6,7 @@ import { GATEWAY } from '../../core/people.ts'
 import { type Run, runKey } from '../../core/run.ts'
 import { DERIVED_CONTENT } from '../../store/audit/derived.ts'
 import { blankEntries, deleteRunContent, runIsActive } from '../../store/audit/erase.ts'
+import { drillsMadeFrom } from '../../store/oversight/drills.ts'
 import type { Store } from '../../store/store.ts'
 import type { Tx } from '../../store/transaction.ts'
 import { forgetRepeats } from '../repeats.ts'
@@ -53,7 +54,7 @@ export function distinctRuns(runs: readonly RunName[]): RunName[] {
   return [...new Map(runs.map((run) => [runKey(run.agent, run.id), run])).values()]
 }
 
-/** An action's run goes with it, because its state and steps repeat the calls. Repeating this does no harm. */
+/** An action's run and the drills made from it go with it, since they repeat the call. Doing this twice does no harm. */
 export async function erase(store: Store, targets: Targets, erasure: Erasure): Promise<ErasureReport> {
   for (const id of targets.actions) {
     if (!(await store.getAction(id))) {
@@ -62,7 +63,8 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
   }
   const report: ErasureReport = { actions: 0, runs: 0, entries: 0, kept: [] }
   const runs = [...targets.runs]
-  await inBatches(store, [...new Set(targets.actions)], async (tx, ids) => {
+  const copies = await drillsMadeFrom(store.db, targets.actions)
+  await inBatches(store, [...new Set([...targets.actions, ...copies])], async (tx, ids) => {
     const finished: Action[] = []
     for (const id of ids) {
       const action = (await tx.getAction(id)) as Action
