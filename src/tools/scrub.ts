@@ -59,7 +59,10 @@ function patternOf(piece: string): RegExp {
     (form) => form.length >= SHORTEST_ENCODED,
   )
   const forms = [...new Set([piece, ...encoded])]
-  return new RegExp(forms.map((form) => [...form].map(spellingsOf).join('')).join('|'), 'g')
+  const spelt = forms.map((form) => [...form].map(spellingsOf).join('')).join('|')
+  // In a long run of backslashes, every escape would be tried at every place.
+  const guard = piece.startsWith('\\') ? '' : '(?!\\\\{8})'
+  return new RegExp(`${guard}(?:${spelt})`, 'g')
 }
 
 function piecesOf(value: string): string[] {

@@ -9,7 +9,7 @@ import { BIN } from './cli.ts'
 const INFO = { name: 'test', version: '1' }
 
 /** The official clients: the first SDK, and the second on the older and on the stateless revision. */
-export const SDKS = ['v1', 'v2', 'v2 stateless']
+const SDKS = ['v1', 'v2', 'v2 stateless']
 export const CLIENTS = SDKS.flatMap((sdk) => ['http', 'bridge'].map((door) => ({ sdk, door })))
 
 /** `target` is `{url, headers}` or `{command, args, env}`. */
