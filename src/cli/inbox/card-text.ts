@@ -136,7 +136,10 @@ export function cardText({ body: card, json }: Answer<Card>): string {
     ),
     section('Goes out as', outgoingLines(card.outgoing)),
     section(`Arguments of ${line(action.tool)}`, valueLines(action.arguments, notes)),
-    section('Flags', flagLines(card.flags)),
+    section('Flags', [
+      ...flagLines(card.flags),
+      card.history_behind && '  The latest calls were not compared yet, so a flag may be missing.',
+    ]),
     '',
     ...(waiting
       ? [field('Digest', action.digest), field('Note', card.you.why_not)]
