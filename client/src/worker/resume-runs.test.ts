@@ -72,19 +72,22 @@ test('waits until all of a run has settled, and leaves a run that never paused',
   expect(await both.state()).toEqual({ orders: [a, b] })
 })
 
-test('continues a run that pauses only after its action was decided', async () => {
-  const order = newOrder()
-  const run = world.agent.run()
-  const action = await run.propose('refund', { order, amount: 80 })
-  await world.decide(order)
-  await world.agent.wait(action)
-  let looks = 0
-  const counting = (url, init) => fetch(url, init).finally(() => url.endsWith(run.id) && looks++)
-  const { resumed } = await startWorker(undefined, { fetch: counting })
-  await expect.poll(() => looks).toBeGreaterThan(2)
-  await run.pause()
-  await expect.poll(() => resumed).toEqual([run.id])
-})
+test.each(['refund', 'read_mail'])(
+  'continues a run that pauses only after its %s has settled',
+  async (tool) => {
+    const order = newOrder()
+    const run = world.agent.run()
+    const action = await run.propose(tool, { order, amount: 80 })
+    if (action.status === 'pending_approval') await world.decide(order)
+    await world.agent.wait(action)
+    let looks = 0
+    const counting = (url, init) => fetch(url, init).finally(() => url.endsWith(run.id) && looks++)
+    const { resumed } = await startWorker(undefined, { fetch: counting })
+    await expect.poll(() => looks).toBeGreaterThan(2)
+    await run.pause()
+    await expect.poll(() => resumed).toEqual([run.id])
+  },
+)
 
 test('a run that fails holds up no other, and is still due after a restart', async () => {
   const [bad, good] = [newOrder(), newOrder()]

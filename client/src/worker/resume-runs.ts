@@ -16,15 +16,18 @@ export interface WorkerOptions extends Abortable {
   resume(run: Run): unknown
   /** How many runs are continued at a time. Default: 4. */
   concurrency?: number
-  /** Milliseconds for which a run whose action has been decided may still pause. Default: 15 minutes. */
+  /** Milliseconds for which a run may still pause after its last event. Default: 15 minutes. */
   grace?: number
 }
+
+const LONGEST_GAP = 30_000
 
 /** A run that needs looking at. The saved cursor stays before `firstSeq` until that is done. */
 interface Watch {
   firstSeq: number
-  lastSeq: number
   lastAt: number
+  /** Aborted by the run's next event. */
+  news?: AbortController
   done?: Promise<void>
 }
 
@@ -61,11 +64,8 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
     const record = await run.get({ signal })
     if (record.ended_at || record.actions.some(isWaiting)) return true
     const pause = pauseOf(record)
-    if (!pause) {
-      // A quick reviewer can decide before the agent has saved its pause, and saving raises no event.
-      const gated = record.actions.some(({ approval }) => approval === 'before_call')
-      return !gated || Date.now() > watch.lastAt + grace
-    }
+    // An action can settle before its agent has saved the pause, and saving raises no event.
+    if (!pause) return Date.now() > watch.lastAt + grace
     await options.resume(run)
     const after = await run.get()
     if (!after.ended_at && pauseOf(after)?.yesonce_pause === pause.yesonce_pause) await run.save(pause.saved)
@@ -74,14 +74,21 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
 
   async function follow(run: Run, watch: Watch): Promise<void> {
     for (let attempt = 0; !signal.aborted; attempt++) {
-      const { lastSeq } = watch
-      const settled = await inSlot(() => visit(run, watch)).catch((error) => {
+      const news = new AbortController()
+      watch.news = news
+      try {
+        const canLeave = await inSlot(() => visit(run, watch))
+        if (canLeave && !news.signal.aborted) {
+          watches.delete(run.id)
+          return saveCursor()
+        }
+        await backOff(attempt, LONGEST_GAP, news.signal).catch(() => {
+          attempt = 0
+        })
+      } catch (error) {
         if (!signal.aborted) onError(error)
-      })
-      if (!settled) await backOff(attempt, 30_000, signal).catch(() => {})
-      else if (lastSeq === watch.lastSeq) {
-        watches.delete(run.id)
-        return saveCursor()
+        // News does not cut this short, since a failing handler may raise events of its own.
+        await backOff(attempt, LONGEST_GAP, signal).catch(() => {})
       }
     }
   }
@@ -90,15 +97,17 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
     for await (const { seq, at, run_id, status } of yesonce.events({ after: seen, signal })) {
       seen = seq
       if (run_id !== null && status !== 'pending_approval') {
-        const latest = { lastSeq: seq, lastAt: Date.parse(at) }
+        const latest = { lastAt: Date.parse(at) }
         const watch: Watch = Object.assign(watches.get(run_id) ?? { firstSeq: seq }, latest)
         watches.set(run_id, watch)
+        watch.news?.abort()
         watch.done ??= follow(yesonce.run(run_id), watch)
       }
       saveCursor()
     }
   } finally {
     stopping.abort()
+    for (const { news } of watches.values()) news?.abort()
     await Promise.all([...watches.values()].map(({ done }) => done))
     await saving
   }
