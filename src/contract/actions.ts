@@ -23,6 +23,8 @@ export function isOpen(status: Status): boolean {
 export const identifier = z
   .string()
   .regex(/^\P{Cc}{1,200}$/u, 'Expected 1 to 200 characters, with no control characters')
+/** A URL cannot name these two, so nobody could open or stop such a run. */
+const runId = identifier.regex(/^(?!\.\.?$)/, 'Expected a run id other than . and ..')
 const words = z.string().max(20_000)
 
 export const contextSchema = z.strictObject({
@@ -37,7 +39,7 @@ export type Context = z.infer<typeof contextSchema>
 export const proposalSchema = z.strictObject({
   tool: identifier,
   arguments: jsonObject,
-  run_id: identifier.optional(),
+  run_id: runId.optional(),
   on_behalf_of: identifier.optional(),
   context: contextSchema.optional(),
 })
