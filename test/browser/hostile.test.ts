@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { type Office, startOffice } from './office.ts'
-import { button, expectAccessible, inBrowser, openCard, PHONE, sees, signIn } from './support.ts'
+import { button, expectAccessible, inBrowser, openCard, PHONE, sees, signIn, tickFlags } from './support.ts'
 
 const MARKUP = '<img id=injected src=x onerror=alert(1)></script>[a](javascript:alert(1))'
 const HOSTILE = `${MARKUP} \u202Egnp.exe p\u0430y\u200Bpal ${'W'.repeat(80)}`
@@ -95,7 +95,13 @@ inBrowser('hostile text', () => {
       many: [...Array.from({ length: 20_000 }, (_, index) => index), 'END-OF-MANY'],
       deep,
     })
-    const card = await openCard(await signIn(gateway, 'omar'), action)
+    const page = await signIn(gateway, 'omar')
+    const card = await openCard(page, action)
+    const hint = page.getByText('The call continues below')
+    await tickFlags(card)
+    await hint.waitFor()
+    await card.evaluate((element) => element.scrollTo(0, element.scrollHeight))
+    await hint.waitFor({ state: 'detached' })
     const text = await card.getByRole('region', { name: 'The exact call' }).textContent()
     for (const end of ['END-OF-LONG', 'END-OF-HIDDEN', 'END-OF-MANY', 'THE-BOTTOM'])
       expect(text.includes(end), end).toBe(true)

@@ -33,7 +33,7 @@ function tools(origin: string) {
       if_approved: 'The transfer leaves today and cannot be recalled.',
       if_denied: 'No money moves. The invoice stays open.',
       risks: ['money', 'irreversible'],
-      reason: 'Payments above 1,500 EUR need someone from finance.',
+      reason: 'Finance signs off any payment above 1,500 EUR.',
       rules: [
         { name: 'routine', when: 'args.amount <= 1500', approval: 'none' },
         { name: 'huge', when: 'args.amount > 50000', approval: 'deny', reason: 'Too large for an agent.' },
@@ -61,6 +61,7 @@ function tools(origin: string) {
           name: 'large',
           when: 'args.amount > 500',
           approval: 'before_call',
+          reason: 'A refund above 500 EUR needs two people.',
           approvers: { role: 'finance', count: 2 },
         },
       ],

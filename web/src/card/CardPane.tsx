@@ -1,5 +1,5 @@
 import { SearchX } from 'lucide-react'
-import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import type { ActionView } from '../../../src/contract/actions.ts'
 import type { Card } from '../../../src/contract/inbox/card.ts'
 import { revealed } from '../../../src/contract/inbox/reveal.ts'
@@ -8,7 +8,6 @@ import { useGet } from '../api/queries.ts'
 import { useClock } from '../lib/clock.ts'
 import { actionLink } from '../lib/links.ts'
 import { useTitle } from '../lib/title.ts'
-import { Arguments } from '../text/Arguments.tsx'
 import { Diff } from '../text/Diff.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Callout, Failure } from '../ui/Callout.tsx'
@@ -16,6 +15,7 @@ import { Empty } from '../ui/Empty.tsx'
 import { Skeleton } from '../ui/Loaded.tsx'
 import { Section } from '../ui/Page.tsx'
 import { Background } from './Background.tsx'
+import { Call } from './Call.tsx'
 import { Consequences } from './Consequences.tsx'
 import { DecisionBar } from './DecisionBar.tsx'
 import { Flags, useAcknowledgement } from './Flags.tsx'
@@ -25,29 +25,10 @@ import { Notices } from './Notices.tsx'
 import { Outcome } from './Outcome.tsx'
 import { OutgoingCall } from './OutgoingCall.tsx'
 import { Receipt } from './Receipt.tsx'
+import { useReached } from './reached.ts'
 import { Sources } from './Sources.tsx'
 import { Toolbar } from './Toolbar.tsx'
 import './card.css'
-
-function Call({ card }: { card: Card }): ReactNode {
-  const { tool, arguments: args, original_arguments } = card.action
-  const origins = useMemo(
-    () => card.marks.map((mark) => ({ ...mark, source: card.untrusted[mark.source]?.source ?? '' })),
-    [card.marks, card.untrusted],
-  )
-  return (
-    <>
-      <Section title="The exact call" actions={<code className="tool-name">{revealed(tool)}</code>}>
-        <Arguments value={args} origins={origins} />
-      </Section>
-      {original_arguments && (
-        <Section title="Edited" description="Against what the agent proposed.">
-          <Diff before={original_arguments} after={args} />
-        </Section>
-      )}
-    </>
-  )
-}
 
 function LoadedCard({ card, next }: { card: Card; next: string | undefined }): ReactNode {
   const { action, you } = card
@@ -58,6 +39,7 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
   const decided = ownDigest !== null
   if (action.digest === ownDigest && seen.digest !== ownDigest) setSeen(action)
   const acknowledgement = useAcknowledgement(card.flags, action.digest)
+  const [callRead, callEnd] = useReached()
   const inTime = useClock((now) => now < Date.parse(action.expires_at))
   const waiting = action.status === 'pending_approval'
   const deciding = waiting && inTime && (you.can_decide || you.can_reject)
@@ -92,7 +74,7 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
             />
             {waiting && <Consequences card={card} />}
           </div>
-          <Call card={card} />
+          <Call card={card} end={callEnd} />
           {action.receipt && <Receipt receipt={action.receipt} />}
           <Background card={card} />
           <Sources card={card} />
@@ -110,6 +92,7 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
               card={card}
               acknowledgement={acknowledgement}
               changed={changed}
+              unread={!callRead}
               onDecided={onDecided}
             />
           ) : (

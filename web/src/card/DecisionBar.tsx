@@ -4,27 +4,22 @@ import type { ActionView } from '../../../src/contract/actions.ts'
 import type { Card } from '../../../src/contract/inbox/card.ts'
 import type { DecisionType } from '../../../src/contract/verdict.ts'
 import { EditDialog } from '../edit/EditDialog.tsx'
-import { plural } from '../lib/format.ts'
 import { Button } from '../ui/Button.tsx'
 import { Failure } from '../ui/Callout.tsx'
 import { useDecide } from './decide.ts'
 import type { Acknowledgement } from './Flags.tsx'
+import { Hint } from './Hint.tsx'
 
 interface Props {
   card: Card
   acknowledgement: Acknowledgement
   /** The arguments changed while the card was open, and the reader has not yet said that they saw it. */
   changed: boolean
+  unread: boolean
   onDecided: (action: ActionView) => void
 }
 
-function focusOn(selector: string): void {
-  const target = document.querySelector<HTMLElement>(selector)
-  target?.scrollIntoView({ block: 'center' })
-  target?.focus()
-}
-
-export function DecisionBar({ card, acknowledgement, changed, onDecided }: Props): ReactNode {
+export function DecisionBar({ card, acknowledgement, changed, unread, onDecided }: Props): ReactNode {
   const { action, you } = card
   const [message, setMessage] = useState('')
   const [editing, setEditing] = useState<string | null>(null)
@@ -43,17 +38,7 @@ export function DecisionBar({ card, acknowledgement, changed, onDecided }: Props
     <>
       <Failure error={decide.error} />
       {!you.can_decide && you.why_not && <p className="muted small">{you.why_not}</p>}
-      {(changed || unticked > 0) && (
-        <button
-          type="button"
-          className="bar-hint"
-          onClick={() => focusOn(changed ? '.changed button' : '.flag input:not(:checked)')}
-        >
-          {changed
-            ? 'The request changed. See what is new'
-            : `Tick ${plural(unticked, 'flag')} before saying yes`}
-        </button>
-      )}
+      <Hint changed={changed} unticked={unticked} unread={unread} />
       <div className="decision">
         <textarea
           className="input"

@@ -25,6 +25,7 @@ function standing({ action, you }: Card): string {
 export function Footer({ card, next, takeFocus }: Props): ReactNode {
   const status = useRef<HTMLParagraphElement>(null)
   const id = card.action.action_id
+  const { can_settle, can_review } = card.you
   useEffect(() => {
     if (takeFocus) status.current?.focus()
   }, [takeFocus])
@@ -33,15 +34,17 @@ export function Footer({ card, next, takeFocus }: Props): ReactNode {
       <p ref={status} tabIndex={-1} role="status" className="standing muted">
         {standing(card)}
       </p>
-      {card.you.can_settle && <SettleButtons id={id} />}
-      {card.you.can_review && <ReviewButtons id={id} />}
-      {card.undo && <UndoButton id={id} undo={card.undo} />}
-      {next && (
-        <Link href={actionLink(next)} className="button">
-          Next request
-          <ArrowRight />
-        </Link>
-      )}
+      <div className="row">
+        {can_settle && <SettleButtons id={id} />}
+        {can_review && <ReviewButtons id={id} />}
+        {card.undo && <UndoButton id={id} undo={card.undo} />}
+        {next && !can_settle && !can_review && (
+          <Link href={actionLink(next)} className="button">
+            Next request
+            <ArrowRight />
+          </Link>
+        )}
+      </div>
     </div>
   )
 }
