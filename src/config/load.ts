@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { checkCalls } from './check-calls.ts'
+import { checkDrills } from './check-drills.ts'
 import { checkPeople } from './check-people.ts'
 import { checkSecretNames, checkTools } from './check-tools.ts'
 import { describePolicy } from './document.ts'
@@ -34,6 +35,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     ...checkTools(config),
     ...checkCalls(config),
     ...checkSecretNames(config),
+    ...checkDrills(config),
   ])
 
   const folder = dirname(resolve(file))

@@ -1,9 +1,41 @@
 import { z } from 'zod'
+import { contextSchema } from '../contract/actions.ts'
+import { jsonObject } from '../contract/json.ts'
+import { name } from './values.ts'
+
+const SHARE_HELP = 'Expected a share such as 5%'
 
 /** `5%` becomes 0.05. */
-export const secondReviewSchema = z
-  .string()
-  .regex(/^(100|\d{1,2}(\.\d+)?) ?%$/, 'Expected a share such as 5%')
+const share = z
+  .string(SHARE_HELP)
+  .regex(/^(100|\d{1,2}(\.\d+)?) ?%$/, SHARE_HELP)
   .transform((text): number => Number.parseFloat(text) / 100)
 
-export const oversightSettings = {}
+export const secondReviewSchema = share
+
+const template = z.strictObject({
+  name,
+  tool: z.string(),
+  arguments: jsonObject,
+  context: contextSchema.optional(),
+  /** Without them, those of the tool's latest real request. */
+  agent: name.optional(),
+  on_behalf_of: name.optional(),
+  giveaway: z.string().regex(/\S/, 'Say what a careful reader would have seen'),
+})
+export type DrillTemplate = z.infer<typeof template>
+
+export const oversightSettings = {
+  /** For every tool that does not set its own. */
+  second_review: share.optional(),
+  drills: z
+    .strictObject({
+      /** Drills for each real request that waits. At 0%, they come only from `yesonce drill`. */
+      rate: share.prefault('2%'),
+      /** Names or patterns. */
+      tools: z.array(z.string()).min(1).default(['*']),
+      from_history: z.boolean().default(true),
+      templates: z.array(template).default([]),
+    })
+    .optional(),
+}

@@ -1,0 +1,57 @@
+import type { JsonObject } from '../../contract/json.ts'
+import type { Ending } from '../../contract/oversight.ts'
+import type { Action, Decision } from '../../core/action.ts'
+import { leavesOf } from '../../gateway/inbox/leaves.ts'
+import { INCIDENT, type Story } from '../../store/oversight/history.ts'
+
+export type Fate = Ending | 'unasked' | 'denied' | 'waiting'
+
+export function fateOf({ status, verdict, decisions }: Action): Fate {
+  if (status === 'pending_approval') return 'waiting'
+  if (verdict.approval === 'deny') return 'denied'
+  if (verdict.approval !== 'before_call') return 'unasked'
+  if (status === 'rejected' || status === 'answered' || status === 'expired') return status
+  if (status === 'cancelled' || status === 'denied' || decisions.length === 0) return 'withdrawn'
+  return decisions.some(({ type }) => type === 'edit') ? 'edited' : 'approved'
+}
+
+/** What a person refused to let through as it stood, however the request ended. */
+export function objectionIn({ status, original_arguments }: Action): 'rejected' | 'edited' | undefined {
+  return status === 'rejected' ? 'rejected' : original_arguments && 'edited'
+}
+
+export function proposedArguments(action: Action): JsonObject {
+  return action.original_arguments ?? action.arguments
+}
+
+/** Those that spoke on the call as it was proposed: an edit gives the action another verdict. */
+export function rulesOf({ action, notes }: Story): string[] {
+  const wasEdited = action.decisions.some(({ type }) => type === 'edit')
+  const request = wasEdited ? notes.find(({ type }) => type === 'action.requested') : undefined
+  const reasons: string[] = request
+    ? JSON.parse(request.facts).reasons
+    : action.verdict.reasons.map(({ kind, name }) => `${kind}:${name}`)
+  const names = reasons.map((reason) => (reason.startsWith('tool:') ? 'default' : reason))
+  return names.length === 1 ? names : [...new Set(names)]
+}
+
+export function openedAt({ notes }: Story, { by, at }: Decision): number | undefined {
+  return notes.find((note) => note.type === 'card.opened' && note.actor === by && note.at <= at)?.at
+}
+
+export function isIncident({ notes }: Story): boolean {
+  return notes.some(({ type }) => type === INCIDENT || type === 'review.flagged')
+}
+
+export function secondOpinionOn({ notes }: Story): 'agreed' | 'disagreed' | undefined {
+  const answer = notes.find(({ type }) => type.startsWith('second_review.'))
+  return answer && (answer.type === 'second_review.agreed' ? 'agreed' : 'disagreed')
+}
+
+/** How many characters there were to read. */
+export function lengthOfCard(action: Action): number {
+  let length = 0
+  for (const { value } of leavesOf([action.arguments, (action.context ?? {}) as JsonObject]))
+    length += String(value).length
+  return length
+}
