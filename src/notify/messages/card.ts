@@ -37,7 +37,7 @@ function* contextLines({ user_request, goal, evidence = [] }: Context): Generato
   }
 }
 
-function fit(lines: Iterable<string>, length: number): { text: string; whole: boolean } {
+function within(lines: Iterable<string>, length: number): { text: string; whole: boolean } {
   let text = ''
   for (const line of lines) {
     text += `${text && '\n'}${revealed(line.slice(0, length + 1))}`
@@ -57,8 +57,8 @@ function obstacleTo(action: Action, whole: boolean, findings: Findings | undefin
 
 /** `findings` are given while the action waits; without them the card has no buttons. */
 export function cardOf(action: Action, visible: Visible, findings: Findings | undefined): ChatCard {
-  const args = fit(argumentLines(visible.arguments, ''), ARGUMENTS)
-  const context = fit(contextLines(visible.context ?? {}), CONTEXT)
+  const args = within(argumentLines(visible.arguments, ''), ARGUMENTS)
+  const context = within(contextLines(visible.context ?? {}), CONTEXT)
   const details = [
     { label: 'Arguments', text: args.text },
     { label: 'What the agent says', text: context.text },

@@ -69,12 +69,16 @@ function isStillSo({ kind }: Notice, { status, due_at }: ActionHeader, now: numb
   return kind !== 'outcome_unknown' || status === 'outcome_unknown'
 }
 
+/** A room, which is no person, reads whatever its channel covers. */
+export function mayRead(to: Person | undefined, action: Action): boolean {
+  return !to || canSee({ kind: 'person', name: to.name, roles: to.roles, via: 'session' }, action)
+}
+
 /** Roles and votes may have changed since the notice was queued. */
 function concerns(gateway: Gateway, { kind }: Notice, action: Action, to: Person | undefined): boolean {
   if (ASKS.includes(kind) && !isWaiting(action, gateway.store.now())) return false
-  if (!to) return true
-  if (!canSee({ kind: 'person', name: to.name, roles: to.roles, via: 'session' }, action)) return false
-  if (kind !== 'request' && kind !== 'reminder') return true
+  if (!mayRead(to, action)) return false
+  if (!to || (kind !== 'request' && kind !== 'reminder')) return true
   return mayDecide(action, to) && !voters(action, directoryNow(gateway)).some(({ name }) => name === to.name)
 }
 

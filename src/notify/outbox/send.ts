@@ -7,7 +7,7 @@ import type { PostedCard } from '../../store/notify/tables.ts'
 import type { Tx } from '../../store/transaction.ts'
 import type { Channel } from '../channels/channel.ts'
 import { actionMessage } from '../messages/action.ts'
-import { compose, storedAction } from '../messages/compose.ts'
+import { compose, mayRead, storedAction } from '../messages/compose.ts'
 import { eventOf } from '../messages/event.ts'
 import type { Parcel } from './parcels.ts'
 import { ROOM, refreshOf } from './queue.ts'
@@ -32,14 +32,15 @@ export async function sendParcel(
     await channel.post(first.id, await eventOf(gateway, first), signal)
     return undefined
   }
+  const to = directoryNow(gateway).get(first.recipient)
+  if (first.recipient !== ROOM && !to) return undefined
   if (first.kind === 'refresh') {
     const card: PostedCard = JSON.parse(first.doc as string)
     const action = await storedAction(gateway, card.action_id)
+    if (!mayRead(to, action)) return undefined
     await channel.update?.(card.ref, await actionMessage(gateway, action, { ...card, id: first.id }), signal)
     return { card, action }
   }
-  const to = directoryNow(gateway).get(first.recipient)
-  if (first.recipient !== ROOM && !to) return undefined
   const composed = await compose(gateway, parcel, to)
   const ref = composed && (await channel.send(composed.message, to, signal))
   if (!ref || !composed.asking) return undefined

@@ -20,6 +20,8 @@ export async function startRouting(gateway: Gateway): Promise<Service> {
   const { store } = gateway
   let registered = gateway.loaded
   await register(gateway)
+  // At once, before another node reads on in the log. If it fails, the loop tries again.
+  gateway.events.addEventListener('reload', () => void register(gateway).catch(() => {}))
   let seen: unknown[] = []
   return every(gateway, 'routing', INTERVAL, async () => {
     const { loaded } = gateway

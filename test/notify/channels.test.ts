@@ -1,0 +1,333 @@
+import { createDecipheriv, createECDH, createPublicKey, hkdfSync, randomBytes, verify } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { buffer } from 'node:stream/consumers'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { parseConfig } from '../../src/config/load.ts'
+import { openAction } from '../../src/core/open.ts'
+import { record } from '../../src/gateway/record.ts'
+import { underPolicy } from '../../src/gateway/scope.ts'
+import { queueNotice } from '../../src/notify/outbox/plain.ts'
+import { freePort } from '../support/upstream.ts'
+import { ROOM, SLACK_ENV, SlackServer, wordsOf } from './slack-server.ts'
+import {
+  delivered,
+  ENV,
+  gated,
+  hook,
+  mailChannel,
+  SECRETS,
+  startGateway,
+  startMailbox,
+  startReceiver,
+  startWithMail,
+  verified,
+} from './support.ts'
+
+const tools = { pay: gated({ approvers: { person: 'omar' } }) }
+
+describe('email', () => {
+  it("links to the card and keeps an agent's text out of headers and markup", async () => {
+    const { test, mailbox } = await startWithMail({ tools, public_url: 'https://approvals.example.com' })
+    const action = await test.propose('pay', {
+      order: '<a href="https://evil.test">1</a>\r\nBcc: eve@example.net\u202E',
+    })
+    await delivered(test)
+    const [mail] = mailbox.mails
+    expect(mail.recipients).toEqual(['omar@example.com'])
+    expect(mail.headers.has('bcc')).toBe(false)
+    expect(mail.subject).toContain('⟦U+202E⟧')
+    expect(mail.html.match(/<a href="[^"]*"/g)).toEqual([
+      `<a href="https://approvals.example.com/actions/${action.action_id}"`,
+    ])
+    expect(mail.text).toContain('Warning: order holds hidden')
+  })
+
+  it('leaves redacted values out, also where a reviewer repeats them', async () => {
+    const { test, mailbox } = await startWithMail({ tools: { pay: gated({ redact: ['order'] }) } })
+    const action = await test.propose('pay', { order: 'ZX-48151623' }, { on_behalf_of: 'dana' })
+    await delivered(test)
+    await test.decide('omar', action, 'reject', { message: 'ZX-48151623 is paid.' })
+    await delivered(test)
+    expect(mailbox.to('dana')[0].text).toMatch(/\[redacted:\w+\] is paid/)
+    expect(JSON.stringify(mailbox.mails)).not.toContain('48151623')
+  })
+
+  it('tries again after a 4xx and gives up after a 5xx', async () => {
+    const { test, mailbox } = await startWithMail({
+      tools: { pay: gated({ approvers: { role: 'finance', count: 2 } }) },
+    })
+    Object.assign(mailbox.refusals, { 'omar@example.com': 451, 'ines@example.com': 550 })
+    await test.propose('pay', { order: 1 })
+    await expect
+      .poll(async () => (await test.get('omar', '/v1/channels')).body.channels)
+      .toMatchObject([{ retrying: 1, failed: 1 }])
+    delete mailbox.refusals['omar@example.com']
+    await delivered(test)
+    expect(mailbox.subjects()).toEqual(['omar: Approval needed: Pay order 1'])
+  })
+
+  it('sends nothing in the clear unless told to', async () => {
+    const mailbox = await startMailbox()
+    const mail = { email: { ...mailChannel(mailbox.port).email, tls: undefined } }
+    const test = await startGateway({ secrets: SECRETS, channels: { mail }, tools }, { env: ENV })
+    await test.propose('pay', { order: 1 })
+    await expect
+      .poll(async () => (await test.get('omar', '/v1/channels')).body.failures[0]?.error)
+      .toContain('STARTTLS')
+    expect(mailbox.mails).toEqual([])
+  })
+
+  it('carries a plain notice and its attachment', async () => {
+    const { test, mailbox } = await startWithMail({})
+    const attachment = { filename: 'review.html', html: '<h1>Prüfung</h1>' }
+    await test.gateway.store.write((tx) =>
+      queueNotice(tx, ['omar', 'omar'], {
+        title: 'Review',
+        text: 'It is ready.',
+        path: '/oversight',
+        attachment,
+      }),
+    )
+    await delivered(test)
+    expect(mailbox.subjects()).toEqual(['omar: Review: It is ready.'])
+    expect(mailbox.mails[0].attachments[0].content.toString()).toBe(attachment.html)
+  })
+})
+
+it('posts an Adaptive Card to Teams, with no Markdown and within its size', async () => {
+  const teams = await startReceiver({ '/flow': (response) => response.writeHead(202).end() })
+  const config = {
+    secrets: { flow: { env: 'FLOW' } },
+    channels: { room: { teams: { url: 'secret:flow' } } },
+    tools,
+  }
+  const test = await startGateway(config, { env: { FLOW: `${teams.origin}/flow?sig=abc` } })
+  const action = await test.propose('pay', { order: `[here](https://evil.test) ${'語'.repeat(100_000)}` })
+  await delivered(test)
+  const [{ body }] = teams.received
+  const { content, contentType } = JSON.parse(body).attachments[0]
+  expect(contentType).toBe('application/vnd.microsoft.card.adaptive')
+  expect(new Set(content.body.flatMap(({ inlines }) => inlines.map(({ type }) => type)))).toEqual(
+    new Set(['TextRun']),
+  )
+  expect(content.actions).toMatchObject([
+    { type: 'Action.OpenUrl', url: expect.stringContaining(action.action_id) },
+  ])
+  expect(Buffer.byteLength(body)).toBeLessThan(28_000)
+})
+
+/** A browser and its push service, by RFC 8291 and RFC 8292. */
+async function startDevice() {
+  const keys = createECDH('prime256v1')
+  const [p256dh, auth] = [keys.generateKeys(), randomBytes(16)]
+  const decrypt = (body: Buffer) => {
+    const [salt, sender, sealed] = [body.subarray(0, 16), body.subarray(21, 86), body.subarray(86)]
+    const secret = hkdfSync(
+      'sha256',
+      keys.computeSecret(sender),
+      auth,
+      Buffer.concat([Buffer.from('WebPush: info\0'), p256dh, sender]),
+      32,
+    )
+    const derive = (what: string, length: number) =>
+      Buffer.from(hkdfSync('sha256', Buffer.from(secret), salt, `Content-Encoding: ${what}\0`, length))
+    const cipher = createDecipheriv('aes-128-gcm', derive('aes128gcm', 16), derive('nonce', 12)).setAuthTag(
+      sealed.subarray(-16),
+    )
+    return JSON.parse(
+      Buffer.concat([cipher.update(sealed.subarray(0, -16)), cipher.final()])
+        .subarray(0, -1)
+        .toString(),
+    )
+  }
+  const pushes = []
+  const server = createServer(async (request, response) => {
+    pushes.push({ headers: request.headers, payload: decrypt(await buffer(request)) })
+    response.writeHead(device.status).end()
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const origin = `http://127.0.0.1:${server.address().port}`
+  const subscription = {
+    endpoint: `${origin}/push/1`,
+    expirationTime: null,
+    keys: { p256dh: p256dh.toString('base64url'), auth: auth.toString('base64url') },
+  }
+  const device = { origin, subscription, pushes, status: 201 }
+  return device
+}
+
+function isSignedBy(publicKey: string, authorization: string) {
+  const [, signed, signature] = /^vapid t=(.+)\.([\w-]+), ?k=/.exec(authorization)
+  const point = Buffer.from(publicKey, 'base64url')
+  const [x, y] = [point.subarray(1, 33), point.subarray(33)].map((half) => half.toString('base64url'))
+  const key = createPublicKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', x, y } })
+  return verify(
+    'sha256',
+    Buffer.from(signed),
+    { key, dsaEncoding: 'ieee-p1363' },
+    Buffer.from(signature, 'base64url'),
+  )
+}
+
+describe('Web Push', () => {
+  async function start() {
+    const device = await startDevice()
+    const phones = {
+      push: { private_key: 'secret:push', contact: 'it@example.com', origins: [device.origin] },
+    }
+    const env = { PUSH: randomBytes(32).toString('base64') }
+    return {
+      device,
+      test: await startGateway({ secrets: { push: { env: 'PUSH' } }, channels: { phones }, tools }, { env }),
+    }
+  }
+
+  it('reaches a device, encrypted and signed, until the device is gone', async () => {
+    const { device, test } = await start()
+    const { body } = await test.post('omar', '/v1/push/subscribe', device.subscription)
+    await test.post('dana', '/v1/push/unsubscribe', { endpoint: device.subscription.endpoint })
+    const path = `/actions/${(await test.propose('pay', { order: 1 })).action_id}`
+    await delivered(test)
+    const [{ headers, payload }] = device.pushes
+    expect(payload).toEqual({ title: 'Approval needed', body: 'Pay order 1', path, tag: path })
+    expect(isSignedBy(body.public_key, headers.authorization)).toBe(true)
+    expect(Number(headers.ttl)).toBeLessThanOrEqual(900)
+
+    device.status = 410
+    await test.propose('pay', { order: 2 })
+    await delivered(test)
+    expect((await test.get('omar', '/v1/push')).body.endpoints).toEqual([])
+  })
+
+  it('refuses an endpoint that is no push service, and keys that are none', async () => {
+    const { device, test } = await start()
+    const other = await startReceiver()
+    const { keys } = device.subscription
+    for (const change of [
+      { endpoint: `${other.origin}/` },
+      { keys: { ...keys, p256dh: 'abc' } },
+      { keys: { ...keys, auth: '' } },
+    ]) {
+      expect(
+        (await test.post('omar', '/v1/push/subscribe', { ...device.subscription, ...change })).status,
+      ).toBe(400)
+    }
+    expect((await test.get('omar', '/v1/push')).body.endpoints).toEqual([])
+  })
+
+  it('keeps ten devices for a person', async () => {
+    const { device, test } = await start()
+    for (let index = 0; index < 12; index++)
+      await test.post('omar', '/v1/push/subscribe', {
+        ...device.subscription,
+        endpoint: `${device.origin}/${index}`,
+      })
+    expect((await test.get('omar', '/v1/push')).body.endpoints).toHaveLength(10)
+  })
+})
+
+async function startWithAll() {
+  const [slack, mailbox, receiver] = [await SlackServer.start(), await startMailbox(), await startReceiver()]
+  onTestFinished(() => slack.stop())
+  const secrets = { ...SECRETS, bot: { env: 'SLACK_BOT' }, app: { env: 'SLACK_APP' } }
+  const channels = {
+    chat: { slack: { bot_token: 'secret:bot', app_token: 'secret:app', api_url: slack.url, channel: ROOM } },
+    mail: mailChannel(mailbox.port),
+    room: { teams: { url: `${receiver.origin}/teams` } },
+    agent: hook(`${receiver.origin}/hook`),
+  }
+  const test = await startGateway({ secrets, channels, tools }, { env: { ...ENV, ...SLACK_ENV } })
+  return { test, slack, mailbox, at: (path: string) => receiver.received.filter(({ url }) => url === path) }
+}
+
+it('shows a drill like any request, then says what it was, and tells no webhook or requester', async () => {
+  const { test, slack, mailbox, at } = await startWithAll()
+  const real = await test.propose('pay', { order: 1 }, { on_behalf_of: 'dana' })
+  await delivered(test)
+  const { action } = await underPolicy(test.gateway, async (scope) => {
+    const twin = await scope.tx.getAction(real.action_id)
+    const draft = {
+      ...twin,
+      id: `${twin.id}0`,
+      drill: { flaw: 'amount', giveaway: 'It was ten times the order.' },
+    }
+    return record(scope, undefined, openAction(draft, twin.created_at, null))
+  })
+  await delivered(test)
+  const unnamed = (text: string) => text.replace(/act_\w+/g, '')
+  for (const pair of [
+    mailbox.mails.map(({ html }) => html),
+    slack.messages.map(wordsOf),
+    at('/teams').map(({ body }) => body),
+  ]) {
+    expect(pair).toHaveLength(2)
+    expect(unnamed(pair[1])).toBe(unnamed(pair[0]))
+  }
+
+  await test.decide('omar', { action_id: action.id, digest: action.digest }, 'reject')
+  await delivered(test)
+  for (const text of [mailbox.to('omar')[2].text, wordsOf(slack.messages[1]), at('/teams')[2].body]) {
+    expect(text).toMatch(/This was a drill[\s\S]*caught[\s\S]*ten times the order/)
+  }
+  expect(mailbox.to('dana')).toEqual([])
+  expect(verified(at('/hook')).map(({ data }) => data.action_id)).toEqual([real.action_id])
+})
+
+describe('yesonce channels', () => {
+  it('tests each channel, and fails naming those that do not work', async () => {
+    const { test, slack, mailbox, at } = await startWithAll()
+    const passed = await test.cli(['channels', 'test', '--to', 'omar'])
+    expect(passed, passed.stderr).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('chat   ok      signed in to Example; sent a message'),
+    })
+    expect([slack.messages.length, mailbox.to('omar').length, at('/teams').length]).toEqual([1, 1, 1])
+    expect(verified(at('/hook'))).toMatchObject([{ type: 'channel.test' }])
+
+    Object.assign(test.env, { SLACK_BOT: 'xoxb-revoked', HOOK_SECRET: 'not base64!' })
+    const port = await freePort()
+    await test.reload((config) => {
+      config.channels.room.teams.url = `http://127.0.0.1:${port}/`
+    })
+    const failed = await test.cli(['channels', 'test'])
+    expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining('chat, room, agent') })
+    expect(failed.stdout).toMatch(/invalid_auth[\s\S]*add --to PERSON[\s\S]*ECONNREFUSED[\s\S]*whsec_/)
+    expect((await test.cli(['channels', 'test', 'mial'])).stderr).toContain('Did you mean "mail"?')
+  }, 120_000)
+
+  it('prints the manifest for either way of receiving clicks', async () => {
+    const test = await startGateway({ public_url: 'https://approvals.example.com' })
+    const settings = async (...args: string[]) =>
+      JSON.parse((await test.cli(['channels', 'manifest', ...args])).stdout).settings
+    expect(await settings()).toMatchObject({ socket_mode_enabled: true, interactivity: { is_enabled: true } })
+    expect(await settings('--http', 'chat')).toMatchObject({
+      socket_mode_enabled: false,
+      interactivity: { request_url: 'https://approvals.example.com/v1/channels/chat/slack' },
+    })
+  })
+})
+
+it.each([
+  ['{}', 'A channel has one kind'],
+  ['{ webhok: {} }', 'Did you mean "webhook"?'],
+  ['{ webhook: { url: "https://a.example", secret: whsec_abc } }', 'Expected secret:NAME'],
+  ['{ webhook: { url: "https://a.example", secret: "secret:kye" } }', 'Did you mean "key"?'],
+  [
+    '{ webhook: { url: "https://a.example", secret: "secret:key", events: [action.execute] } }',
+    'Did you mean "action.executed"?',
+  ],
+  ['{ teams: { url: "ftp://a.example" } }', 'Expected an http or https URL'],
+  ['{ slack: { bot_token: "secret:key" } }', 'Give either app_token'],
+  [
+    '{ slack: { bot_token: "secret:key", app_token: "secret:key", channel: "#finance" } }',
+    "Expected a channel's id",
+  ],
+  ['{ email: { host: "smtp.example.com:587", from: a@example.com } }', 'without a port'],
+  ['{ email: { host: smtp.example.com, from: "a@example.com, b@example.com" } }', 'Expected one address'],
+])('refuses the channel %s', (channel, words) => {
+  expect(() =>
+    parseConfig(`secrets: { key: { env: KEY } }\nchannels: { one: ${channel} }`, 'yesonce.yaml'),
+  ).toThrow(words)
+})
