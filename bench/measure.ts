@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process'
 import type { Work } from './work.ts'
 
 export interface Figures {
@@ -40,16 +41,25 @@ export function forSeconds(seconds: number): () => boolean {
   return () => performance.now() < end
 }
 
-/** Warms each up, then gives each a turn in every round. The rate is the median round's. */
+export interface Runner {
+  work: Work
+  process: ChildProcess
+}
+
+/**
+ * Warms each up, then gives each a turn in every round. The others are frozen meanwhile, so that none's
+ * background work slows a rival. The rate is the median round's.
+ */
 export async function compare(
-  works: Work[],
+  runners: Runner[],
   clients: number,
   rounds: number,
   seconds: number,
 ): Promise<Figures[]> {
-  const samples = works.map(() => ({ rates: [] as number[], times: [] as number[][] }))
+  const samples = runners.map(() => ({ rates: [] as number[], times: [] as number[][] }))
   for (let round = -1; round < rounds; round++) {
-    for (const [index, work] of works.entries()) {
+    for (const [index, { work, process }] of runners.entries()) {
+      for (const other of runners) other.process.kill(other.process === process ? 'SIGCONT' : 'SIGSTOP')
       const from = performance.now()
       const times = await load(work, clients, forSeconds(seconds))
       if (round < 0) continue
@@ -57,6 +67,7 @@ export async function compare(
       samples[index]?.times.push(times)
     }
   }
+  for (const { process } of runners) process.kill('SIGCONT')
   return samples.map(({ rates, times }) => ({
     rate: quantile(rates, 0.5),
     p50: quantile(times.flat(), 0.5),

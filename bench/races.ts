@@ -25,8 +25,11 @@ async function race(contenders: Contender[], heats: Heat[], { rounds, seconds }:
   for (const { title, clients, work, target } of heats) {
     let done = 0
     const callsBefore = upstream.calls
-    const counted = (await Promise.all(contenders.map((contender) => work(contender)))).map(
-      (unit) => () => unit().then(() => done++),
+    const counted = await Promise.all(
+      contenders.map(async (contender) => {
+        const unit = await work(contender)
+        return { process: contender.process, work: () => unit().then(() => done++) }
+      }),
     )
     const figures = await compare(counted, clients, rounds, seconds)
     if (work !== mcpCall && upstream.calls - callsBefore !== done)

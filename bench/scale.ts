@@ -88,10 +88,12 @@ export async function timeAtScale({ rounds, seconds }: Pace, past: number): Prom
     if (polls.stats.size % 200 === 0) await sleep(50)
   }
   const empty = await startGateway(newFile())
-  const [loaded, bare] = (await compare([cycle(full), cycle(empty)], 32, rounds, seconds)) as [
-    Figures,
-    Figures,
-  ]
+  const [loaded, bare] = (await compare(
+    [full, empty].map((one) => ({ work: cycle(one), process: one.process })),
+    32,
+    rounds,
+    seconds,
+  )) as [Figures, Figures]
   const peak = peakMegabytes(full.process.pid)
   console.log(
     `Cycles with ${past} past, ${await waitingCount(full)} waiting and ${polls.stats.running} long polls; ${(statSync(database).size / 2 ** 30).toFixed(1)} GiB`,

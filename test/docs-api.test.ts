@@ -26,5 +26,5 @@ test('the page’s example makes one call, however often it is run', async () =>
 
 test('the page lists every error code under its status', () => {
   for (const [code, status] of Object.entries(HTTP_STATUS))
-    expect(page).toMatch(new RegExp(`\\| ${status} \\|.*\`${code}\``))
+    expect(page).toMatch(new RegExp(`\\| ${status} +\\|.*\`${code}\``))
 })

@@ -1,5 +1,6 @@
 import { isSafeNumber } from 'lossless-json'
 import { YesonceError } from '../contract/errors.ts'
+import { endOfString, onOneLine } from './json-text.ts'
 
 export interface JsonRules {
   /** Levels of nesting. */
@@ -40,7 +41,7 @@ function scan(text: string, rules: JsonRules): string | undefined {
   for (let at = 0; at < text.length; at++) {
     const char = text[at] as string
     if (char === '"') {
-      const end = endOfString(text, at)
+      const end = Math.max(at, endOfString(text, at) - 1)
       const raw = text.slice(at + 1, end)
       const decoded: string = raw.includes(expectsKey ? '\\' : '\\u') ? JSON.parse(`"${raw}"`) : raw
       if (decoded !== raw && verbatimFrom < 0 && !decoded.isWellFormed()) {
@@ -59,11 +60,7 @@ function scan(text: string, rules: JsonRules): string | undefined {
       }
     } else if (char === ',' || char === '}' || char === ']') {
       if (open.length === 1 && verbatimFrom >= 0) {
-        // Outside strings a line break is only spacing, and the log keeps an entry on one line.
-        verbatim = text
-          .slice(verbatimFrom, at)
-          .replace(/[\r\n]/g, '')
-          .trim()
+        verbatim = onOneLine(text.slice(verbatimFrom, at)).trim()
         verbatimFrom = -1
       }
       if (char !== ',') open.pop()
@@ -76,15 +73,6 @@ function scan(text: string, rules: JsonRules): string | undefined {
     }
   }
   return verbatim
-}
-
-function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
-    let before = end - 1
-    while (text[before] === '\\') before--
-    if ((end - before) % 2 === 1) return end
-  }
-  throw new SyntaxError('a string is not closed')
 }
 
 function addKey(keys: Set<string>, key: string): void {

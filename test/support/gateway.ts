@@ -51,7 +51,12 @@ export class TestGateway {
     const test = new TestGateway()
     test.database = await (options.on ?? sqlite).create()
     test.env = options.env ?? {}
-    await test.#serveAnew({ ...structuredClone(TEAM), ...config, database: test.database.location })
+    await test
+      .#serveAnew({ ...structuredClone(TEAM), ...config, database: test.database.location })
+      .catch(async (error) => {
+        await test.stop()
+        throw error
+      })
     for (const name of Object.keys({ ...test.config.people, ...test.config.agents })) {
       test.tokens[name] = await createToken(test.gateway, name)
     }
@@ -98,7 +103,7 @@ export class TestGateway {
   }
 
   async stop() {
-    await this.node.stop()
+    await this.node?.stop()
     await this.database?.drop()
     rmSync(this.folder, { recursive: true, force: true })
   }
