@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto'
 import { isJsonObject, type Json } from '../contract/json.ts'
 import type { Action } from '../core/action.ts'
+import { replaceInTokens } from '../core/json-text.ts'
 import { valueAt } from '../core/paths.ts'
 import { RawJson } from '../core/raw-json.ts'
 import { asText } from '../core/template.ts'
@@ -35,7 +36,7 @@ export function redactContent(content: Content, action: Redacting): Content {
       hidden.filter((path) => path[0] === key).map((path) => path.slice(1))
     if (typeof value === 'string') return scrub(value)
     if (typeof value === 'number') return scrubNumber(String(value), scrub) ?? value
-    if (value instanceof RawJson) return new RawJson(scrubJsonText(value.text, scrub))
+    if (value instanceof RawJson) return new RawJson(replaceInTokens(value.text, scrub))
     if (Array.isArray(value)) return value.map((item, index) => walk(item, below(String(index))))
     if (!isJsonObject(value)) return value
     return Object.fromEntries(
@@ -80,26 +81,4 @@ function textScrubber(values: string[], mask: (value: string) => string): (text:
 function scrubNumber(digits: string, scrub: (text: string) => string): string | undefined {
   const scrubbed = scrub(digits)
   return scrubbed === digits ? undefined : scrubbed
-}
-
-/** Token by token, so that the rest of the text, long numbers included, stays as it is. */
-function scrubJsonText(text: string, scrub: (text: string) => string): string {
-  const opening = /"|-?\d[\d.eE+-]*/g
-  let rewritten = ''
-  let from = 0
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    let value = match[0]
-    if (value === '"') {
-      // A pattern for the whole string would overflow the stack on millions of escapes.
-      let end = match.index + 1
-      while (end < text.length && text[end] !== '"') end += text[end] === '\\' ? 2 : 1
-      opening.lastIndex = end + 1
-      value = JSON.parse(text.slice(match.index, end + 1))
-    }
-    const scrubbed = scrub(value)
-    if (scrubbed === value) continue
-    rewritten += text.slice(from, match.index) + JSON.stringify(scrubbed)
-    from = opening.lastIndex
-  }
-  return rewritten + text.slice(from)
 }

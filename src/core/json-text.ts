@@ -35,6 +35,23 @@ export function endOfString(json: string, start: number): number {
   return json.length
 }
 
+/** Rewrites each string and number by itself, so that the text stays JSON and the rest keeps every digit. */
+export function replaceInTokens(json: string, replace: (text: string) => string): string {
+  const token = /"|-?\d[\d.eE+-]*/g
+  let rewritten = ''
+  let copied = 0
+  for (let match = token.exec(json); match; match = token.exec(json)) {
+    const isString = match[0] === '"'
+    if (isString) token.lastIndex = endOfString(json, match.index)
+    const value: string = isString ? JSON.parse(json.slice(match.index, token.lastIndex)) : match[0]
+    const replaced = replace(value)
+    if (replaced === value) continue
+    rewritten += json.slice(copied, match.index) + JSON.stringify(replaced)
+    copied = token.lastIndex
+  }
+  return rewritten + json.slice(copied)
+}
+
 export function isTooDeep(json: string): boolean {
   if (json.length <= 2 * MAX_DEPTH) return false
   let depth = 0

@@ -1,5 +1,5 @@
 import type { Secrets } from '../config/schema.ts'
-import { endOfString, isJson } from '../core/json-text.ts'
+import { isJson, replaceInTokens } from '../core/json-text.ts'
 
 export type Scrub = (text: string) => string
 
@@ -78,23 +78,6 @@ function piecesOf(value: string): string[] {
   return [...pieces, ...parts.flatMap(piecesOf)]
 }
 
-/** Scrubs each string and number of a JSON text by itself, so that the text stays JSON. */
-function scrubTokens(json: string, replace: Scrub): string {
-  const token = /"|-?\d[\d.eE+-]*/g
-  let scrubbed = ''
-  let copied = 0
-  for (let match = token.exec(json); match; match = token.exec(json)) {
-    const isString = match[0] === '"'
-    if (isString) token.lastIndex = endOfString(json, match.index)
-    const value: string = isString ? JSON.parse(json.slice(match.index, token.lastIndex)) : match[0]
-    const clean = replace(value)
-    if (clean === value) continue
-    scrubbed += json.slice(copied, match.index) + JSON.stringify(clean)
-    copied = token.lastIndex
-  }
-  return scrubbed + json.slice(copied)
-}
-
 function compile(secrets: Secrets): Scrub {
   const patterns = [...secrets]
     .flatMap(([name, { value }]) => piecesOf(value).map((piece) => ({ piece, mark: `[secret:${name}]` })))
@@ -107,7 +90,7 @@ function compile(secrets: Secrets): Scrub {
   return (text) => {
     const replaced = replace(text)
     if (replaced === text || isJson(replaced) || !isJson(text)) return replaced
-    const byToken = scrubTokens(text, replace)
+    const byToken = replaceInTokens(text, replace)
     // A secret that is itself JSON spans several tokens.
     return byToken === text ? JSON.stringify(replaced) : byToken
   }
