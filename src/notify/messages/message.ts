@@ -35,7 +35,7 @@ export interface ChatCard {
   fingerprint: string
 }
 
-export const CUT = ' … [cut]'
+const CUT = ' … [cut]'
 
 /** At most `length` characters, with a mark if some are missing. */
 export function cut(text: string, length: number): string {
