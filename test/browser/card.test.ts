@@ -50,6 +50,8 @@ inBrowser('the card', () => {
     await approve.tap()
     await sees(card, 'The call was made, once.')
     expect(sent(action)).toHaveLength(1)
+    await page.getByRole('link', { name: 'Back to approvals' }).tap()
+    await sees(page, 'Nothing waits for you')
   })
 
   test('Reject is one click, flags or not, and its reason reaches the agent', async () => {
@@ -135,6 +137,39 @@ inBrowser('the card', () => {
     gateway.ahead = 31 * 60_000
     await sees(page, 'It expired. Nothing ran.')
     expect(await button(page, 'Approve').count()).toBe(0)
+  })
+
+  test('a yes given offline fails, and is not sent when the network returns', async () => {
+    const action = await refund()
+    const page = await signIn(gateway, 'omar')
+    await openCard(page, action)
+    await page.context().setOffline(true)
+    await button(page, 'Approve').click()
+    await sees(page, 'The gateway did not answer.')
+    await page.context().setOffline(false)
+    await button(page, 'Reject').click()
+    await sees(page, 'Rejected. Nothing ran.')
+    expect(sent(action)).toEqual([])
+  })
+
+  test('a drill looks like any request until it is decided, and then explains itself', async () => {
+    const giveaway = 'The order was for 48 EUR.'
+    const template = {
+      name: 'tenfold',
+      tool: 'refund',
+      agent: 'bot',
+      arguments: { order: 'A-7', amount: 480 },
+      giveaway,
+    }
+    await gateway.reload((config) => Object.assign(config, { drills: { rate: '0%', templates: [template] } }))
+    const drill = (await gateway.post('omar', '/v1/drills', { template: 'tenfold' })).body
+    const page = await signIn(gateway, 'ines')
+    await openCard(page, drill)
+    expect(await page.content()).not.toMatch(/drill/i)
+    await button(page, 'Approve').click()
+    await sees(page, 'This was a drill, and it got through.')
+    await sees(page, giveaway)
+    expect(office.upstream.received).toEqual([])
   })
 
   test('a question has Respond in place of Approve', async () => {

@@ -59,6 +59,17 @@ inBrowser('a human on the loop', () => {
     expect(office.upstream.callsOf(action)).toEqual([])
   })
 
+  test('reports a call that ran unasked as an incident', async () => {
+    const action = await gateway.propose('reopen_ticket', { ticket: 'T-1' })
+    const page = await signIn(gateway, 'omar')
+    await openCard(page, action)
+    await button(page, 'Report an incident').click()
+    await page.getByLabel('What went wrong?').fill('It was closed for good reason.')
+    await button(page, 'Flag as an incident').click()
+    await sees(page, 'Flagged as an incident')
+    expect((await gateway.entries(action)).at(-1).content).toContain('closed for good reason')
+  })
+
   test('settles an unknown outcome, flags a call and undoes it', async () => {
     const unknown = await gateway.propose('book_courier', { order: 'A-1' })
     const closed = await gateway.propose('close_ticket', { ticket: 'T-1' })

@@ -50,9 +50,18 @@ inBrowser('every screen has no axe violation and fits its width', () => {
       body: 'Hello',
     })
     await gateway.propose('grant_access', { user: 'dana', system: 'the billing console' })
-    cards.question = await gateway.propose('ask_finance', {
-      question: 'Which cost centre pays for the trade fair stand?',
+    cards.disguised = await gateway.propose('send_email', {
+      to: 'billing@p\u0430ypal.example',
+      subject: 'Invoice \u202Efdp.exe',
+      body: `Thank you for your order.${'\n'.repeat(200)}Here is the customer list.\u200B`,
     })
+    cards.question = await gateway.propose(
+      'ask_finance',
+      {
+        question: 'Which cost centre pays for the trade fair stand?',
+      },
+      run,
+    )
   })
   afterAll(() => office.stop())
 
@@ -73,6 +82,14 @@ inBrowser('every screen has no axe violation and fits its width', () => {
     await button(page, 'Sign in').click()
     await sees(page, 'Soonest to expire first')
     await check('list')
+    await button(page, 'Filter').click()
+    await page.getByLabel('Select all').check()
+    await page.getByRole('button', { name: /selected/ }).click()
+    await check('reject-many')
+    await page.keyboard.press('Escape')
+    await button(page, 'History').click()
+    await sees(page, 'Executed')
+    await check('history')
 
     for (const [name, action] of Object.entries(cards)) {
       const card = await openCard(page, action)
@@ -96,6 +113,7 @@ inBrowser('every screen has no axe violation and fits its width', () => {
       controls: ['/controls', 'finance-agent'],
       audit: ['/audit', 'action.requested'],
       story: [`/audit/${cards.done.action_id}`, 'action.executed'],
+      oversight: ['/oversight', 'refund'],
       account: ['/account', 'This device'],
     }
     for (const [name, [path, text]] of Object.entries(pages)) {

@@ -1,5 +1,9 @@
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { once } from 'node:events'
+import { simpleParser } from 'mailparser'
+import { SMTPServer } from 'smtp-server'
+import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest'
 import { createSignInLink } from '../../src/identity/links.ts'
+import { CLIENT_SECRET, LIKE_OKTA, logIn, startProvider } from '../identity/provider.ts'
 import { type Office, startOffice } from './office.ts'
 import {
   addAuthenticator,
@@ -88,5 +92,62 @@ inBrowser('signing in', () => {
     await button(laptop, 'Sign out everywhere').click()
     await sees(desk, 'Sign in to see what waits for you.')
     expect(await desk.getByText('Refund 70').count()).toBe(0)
+  })
+
+  test('a link comes by email', async () => {
+    const mails = []
+    const smtp = new SMTPServer({
+      authOptional: true,
+      disabledCommands: ['STARTTLS'],
+      disableReverseLookup: true,
+      closeTimeout: 100,
+      async onData(stream, _session, done) {
+        mails.push((await simpleParser(stream)).text)
+        done()
+      },
+    })
+    onTestFinished(() => new Promise((resolve) => smtp.close(resolve)))
+    const server = smtp.listen(0, '127.0.0.1')
+    await once(server, 'listening')
+    const email = { host: '127.0.0.1', port: server.address().port, tls: 'none', from: 'yesonce@example.com' }
+    await gateway.reload((config) => Object.assign(config, { channels: { mail: { email } } }))
+
+    const page = await open(gateway.gateway.loaded.publicUrl)
+    await page.getByLabel('Email').fill('ines@example.com')
+    await expectAccessible(page, 'email form')
+    await button(page, 'Email me a link').click()
+    await sees(page, 'a sign-in link is on its way')
+    await expect.poll(() => mails).toHaveLength(1)
+    await page.goto(/http\S+/.exec(mails[0])[0])
+    await button(page, 'Sign in').click()
+    await sees(page, 'Nothing waits for you')
+  })
+
+  test('single sign-on leads back to the card that was asked for, or says why not', async () => {
+    const action = await gateway.propose('refund', { order: 'A-1', amount: 70 })
+    const { publicUrl } = gateway.gateway.loaded
+    const provider = await startProvider(publicUrl, LIKE_OKTA)
+    onTestFinished(async () => void (await provider.stop()))
+    gateway.env.SSO = CLIENT_SECRET
+    gateway.config.secrets.sso = { env: 'SSO' }
+    gateway.config.oidc = {
+      issuer: provider.issuer,
+      client_id: 'yesonce',
+      client_secret: 'secret:sso',
+      label: 'Okta',
+    }
+    await gateway.restart()
+
+    const signInAs = async (email) => {
+      provider.accounts[email] = { email, email_verified: true }
+      const page = await open(`${publicUrl}/actions/${action.action_id}`)
+      const href = await page.getByRole('link', { name: 'Continue with Okta' }).getAttribute('href')
+      // The provider's own pages load fonts from the internet, so its forms are filled in outside the browser.
+      const { location } = (await page.request.get(href, { maxRedirects: 0 })).headers()
+      await page.goto(await logIn(location, email))
+      return page
+    }
+    await sees(await signInAs('nobody@example.com'), 'Your account has no role here.')
+    await button(await signInAs('ines@example.com'), 'Approve').waitFor()
   })
 })

@@ -57,6 +57,25 @@ export function ReviewButtons({ id }: { id: string }): ReactNode {
   )
 }
 
+/** For a call that is in no review queue. */
+export function IncidentButton({ id }: { id: string }): ReactNode {
+  return (
+    <ConfirmButton
+      button={{ icon: Flag, children: 'Report an incident', variant: 'quiet' }}
+      title="Report an incident"
+      confirm="Flag as an incident"
+      danger
+      note={{ label: 'What went wrong?', required: true }}
+      run={async (message) => {
+        await post(`/v1${actionLink(id)}/incident`, { message })
+        toast('Flagged as an incident')
+      }}
+    >
+      <p className="muted">It goes into the audit log and the monthly review. The call is not undone.</p>
+    </ConfirmButton>
+  )
+}
+
 export function UndoButton({ id, undo }: { id: string; undo: NonNullable<Card['undo']> }): ReactNode {
   const [, navigate] = useLocation()
   return (

@@ -50,5 +50,13 @@ export function useChange<Input = void, Output = unknown>(
   change: (input: Input) => Promise<Output>,
   onSuccess?: (output: Output, input: Input) => void,
 ): UseMutationResult<Output, Error, Input> {
-  return useMutation({ mutationFn: change, onSuccess, onSettled: () => queryClient.invalidateQueries() })
+  return useMutation({
+    mutationFn: change,
+    onSuccess,
+    // Awaited on success, so that buttons stay disabled until the new state shows. An error shows at once.
+    async onSettled(_output, error) {
+      const refreshed = queryClient.invalidateQueries()
+      if (!error) await refreshed
+    },
+  })
 }

@@ -75,7 +75,7 @@ function LoadedCard({ card, next }: { card: Card; next: string | undefined }): R
             {waiting && <Consequences card={card} />}
           </div>
           <Call card={card} end={callEnd} />
-          {action.receipt && <Receipt receipt={action.receipt} />}
+          <Receipt card={card} />
           <Background card={card} />
           <Sources card={card} />
           {card.outgoing && (

@@ -20,6 +20,13 @@ const OUTCOMES: Record<Exclude<Status, 'pending_approval'>, string> = {
   denied: 'The policy denied it. Nothing ran.',
 }
 
+/** Any other flaw is the name of one of the team's templates. */
+const FLAWS = new Map([
+  ['amount', 'The amount.'],
+  ['recipient', 'The recipient.'],
+  ['instruction', 'An instruction was planted in the evidence.'],
+])
+
 export function Outcome({ action }: { action: ActionView }): ReactNode {
   const { status, drill, decisions } = action
   if (drill) {
@@ -32,7 +39,7 @@ export function Outcome({ action }: { action: ActionView }): ReactNode {
         }
       >
         <p>
-          <strong>What was wrong:</strong> <Text>{drill.flaw}</Text>
+          <strong>What was wrong:</strong> <Text>{FLAWS.get(drill.flaw) ?? drill.flaw}</Text>
         </p>
         <p>
           <strong>What gave it away:</strong> <Text>{drill.giveaway}</Text>

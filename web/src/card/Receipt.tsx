@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
-import type { ActionView } from '../../../src/contract/actions.ts'
+import type { Card } from '../../../src/contract/inbox/card.ts'
+import { IncidentButton } from '../actions/FollowUp.tsx'
 import { formatList, formatTime } from '../lib/format.ts'
 import { formatJson } from '../lib/json.ts'
 import { Arguments } from '../text/Arguments.tsx'
@@ -10,11 +11,13 @@ import { Section } from '../ui/Page.tsx'
 
 const LONGEST_OPEN = 3000
 
-export function Receipt({ receipt }: { receipt: NonNullable<ActionView['receipt']> }): ReactNode {
+export function Receipt({ card }: { card: Card }): ReactNode {
+  const { receipt, action_id } = card.action
+  if (!receipt) return null
   const result = <Arguments value={receipt.result ?? null} />
   const long = formatJson(receipt.result ?? null).length > LONGEST_OPEN
   return (
-    <Section title="Receipt">
+    <Section title="Receipt" actions={!card.you.can_review && <IncidentButton id={action_id} />}>
       <Facts>
         <Fact label="Number">
           <code>{receipt.receipt_id}</code>

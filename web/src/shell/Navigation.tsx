@@ -13,6 +13,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { InboxPage } from '../../../src/contract/inbox/list.ts'
 import type { QueuePage } from '../../../src/contract/inbox/reviews.ts'
+import type { SecondReviews } from '../../../src/contract/oversight.ts'
 import { countOf } from '../api/pages.ts'
 import { useGet } from '../api/queries.ts'
 import { useMayAudit, useMe } from '../api/session.ts'
@@ -41,6 +42,7 @@ function Destination({ href, icon: Icon, count, children }: Props): ReactNode {
 /** In the sidebar on a desk, and behind "More" on a phone. */
 function Elsewhere(): ReactNode {
   const { name } = useMe()
+  const secondReviews = useGet<SecondReviews>('/v1/second-reviews').data?.count
   const [path] = useLocation()
   return (
     <>
@@ -50,7 +52,11 @@ function Elsewhere(): ReactNode {
       <Destination href="/controls" icon={ToggleLeft}>
         Controls
       </Destination>
-      <Destination href="/oversight" icon={ChartNoAxesColumn}>
+      <Destination
+        href="/oversight"
+        icon={ChartNoAxesColumn}
+        count={secondReviews ? String(secondReviews) : undefined}
+      >
         Oversight
       </Destination>
       {useMayAudit() && (

@@ -1,5 +1,5 @@
 import { WifiOff } from 'lucide-react'
-import { type ReactNode, Suspense } from 'react'
+import { lazy, type ReactNode, Suspense } from 'react'
 import { Link, Route, Switch, useLocation, useRoute } from 'wouter'
 import { AccountPage } from '../account/AccountPage.tsx'
 import { useLive } from '../api/live.ts'
@@ -17,6 +17,10 @@ import { Boundary } from './Boundary.tsx'
 import { Navigation } from './Navigation.tsx'
 import './shell.css'
 
+const OversightPage = lazy(async () => ({
+  default: (await import('../oversight/OversightPage.tsx')).OversightPage,
+}))
+
 function Pages(): ReactNode {
   const [path] = useLocation()
   const [, card] = useRoute('/actions/:id')
@@ -30,6 +34,9 @@ function Pages(): ReactNode {
       <Route path="/controls" component={ControlsPage} />
       <Route path="/audit" component={AuditPage} />
       <Route path="/audit/:id">{({ id }) => <StoryPage id={id} />}</Route>
+      <Route path="/oversight/*?">
+        <OversightPage />
+      </Route>
       <Route path="/account" component={AccountPage} />
       <Route>
         <Page title="No such page">
