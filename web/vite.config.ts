@@ -20,5 +20,10 @@ const gzip: Plugin = {
 export default defineConfig({
   plugins: [react(), gzip],
   // The content security policy allows no data: URLs, so nothing may be inlined.
-  build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    license: { fileName: 'LICENSES.md' },
+  },
 })

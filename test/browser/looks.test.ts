@@ -68,6 +68,7 @@ inBrowser('every screen has no axe violation and fits its width', () => {
   test.each([
     ['desk', 'light', DESK],
     ['desk', 'dark', DESK],
+    ['tablet', 'light', { viewport: { width: 768, height: 1024 } }],
     ['phone', 'light', PHONE],
     ['phone', 'dark', PHONE],
   ])('on a %s, %s', async (device, colorScheme, screen) => {

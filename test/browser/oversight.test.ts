@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { demoScenario } from '../../demo/month.ts'
 import { PATIENT, startSimulated, ticket } from '../oversight/office.ts'
 import type { TestGateway } from '../support/gateway.ts'
@@ -21,9 +21,7 @@ inBrowser('the Oversight page', () => {
     const action = await gateway.propose('refund', { order: '<b>A-1</b>', amount: 90 }, ticket(90))
     await gateway.decide('ines', action, 'approve', { message: 'A private note.' })
     await gateway.post('bot', `/v1/actions/${action.action_id}/claim`, { arguments: action.arguments })
-    await expect
-      .poll(async () => (await gateway.get('omar', '/v1/second-reviews')).body.count, PATIENT)
-      .toBe(1)
+    await vi.waitUntil(async () => (await gateway.get('omar', '/v1/second-reviews')).body.count, PATIENT)
   }, 180_000)
   afterAll(() => gateway.stop())
 

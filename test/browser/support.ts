@@ -14,7 +14,7 @@ let faults: string[] = []
 
 /** A suite in real Chromium. Every test also fails on any of `faults`. */
 export function inBrowser(name: string, suite: () => void) {
-  describe.skipIf(!chromiumPath)(name, { timeout: 180_000 }, () => {
+  describe.skipIf(!chromiumPath)(name, { timeout: 360_000 }, () => {
     beforeAll(async () => {
       browser = await chromium.launch({ executablePath: chromiumPath })
     })

@@ -4,7 +4,7 @@ import { parseJson } from '../lib/json.ts'
 
 export type Query = Record<string, string | number | boolean | null | undefined>
 
-export class ApiError extends Error {
+class ApiError extends Error {
   readonly code: ErrorCode
 
   constructor(code: ErrorCode, detail: string) {
