@@ -8,9 +8,21 @@ export function encodeComponent(value: string, path: string): string {
   return encodeURIComponent(value)
 }
 
-/** Some servers decode `%2F` before they resolve dots, so dots are refused even though slashes are encoded. */
+/** Some servers decode `%2F`, or drop `;x`, before they resolve dots. `path` is not encoded. */
+export function hasDotSegment(path: string): boolean {
+  return /(?:^|[/\\])\.\.?(?:[/\\;]|$)/.test(path)
+}
+
+/** Rails, Laravel and others take the method from this field. PHP also reads `.method` as `_method`. */
+export function refuseMethodOverride(fields: Iterable<string>): void {
+  for (const field of fields) {
+    if (!/^ *[_.[]method(?:\[|$)/i.test(field)) continue
+    throw new Refusal('invalid', `"${field}" could change the request's method. Leave it out.`)
+  }
+}
+
 export function encodeSegment(value: string, path: string): string {
-  if (value === '' || /(?:^|[/\\])\.\.?(?:[/\\;]|$)/.test(value)) {
+  if (value === '' || hasDotSegment(value)) {
     throw new Refusal(
       'invalid',
       `The argument "${path}" goes into the URL's path, so it cannot be empty or have "." or ".." between slashes.`,

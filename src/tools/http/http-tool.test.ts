@@ -49,6 +49,16 @@ describe('the request', () => {
     expect(tool.isIdempotent({})).toBe(true)
   })
 
+  test.each(['json', 'form'])(
+    'lets no field of a %s body change the method or a parameter',
+    async (encoding) => {
+      const { tool } = await httpTool({ path: '/orders?action=note', encoding })
+      expect(tool.vet({ _method: 'DELETE' }).detail).toContain('method')
+      expect(tool.vet({ action: 'delete' }).detail).toContain('"action"')
+      expect(tool.vet({ method: 'card', payment_method: 'card' })).toBeUndefined()
+    },
+  )
+
   test('writes a form in bracket style, with basic auth and a query', async () => {
     const http = { encoding: 'form', auth: { username: 'secret:key' }, query: { expand: '{expand}' } }
     const { tool, send, requests } = await httpTool(http)

@@ -12,7 +12,7 @@ import {
   schemaOfPlaceholders,
   type Template,
 } from '../placeholders.ts'
-import { encodeComponent, encodeHeader, encodePairs, encodeSegment } from './encode.ts'
+import { encodeComponent, encodeHeader, encodePairs, encodeSegment, refuseMethodOverride } from './encode.ts'
 import { type BuildRequest, isReadOnly, overHttp } from './mechanics.ts'
 import { foreignSecret } from './origins.ts'
 
@@ -80,18 +80,19 @@ export function httpTool(http: HttpEntry, hasInput: boolean, context: ToolContex
   const fixed = new Set(fixedKeys.map((key) => key.replace(/\[.*/, '').toLowerCase()))
 
   function restOf(args: JsonObject): JsonObject {
-    if (placed.size === 0) return args
-    return Object.fromEntries(Object.entries(args).filter(([key]) => !placed.has(key)))
+    const rest =
+      placed.size === 0 ? args : Object.fromEntries(Object.entries(args).filter(([key]) => !placed.has(key)))
+    const keys = Object.keys(rest)
+    refuseMethodOverride(keys)
+    // Many servers merge the query and the body into one set of parameters.
+    const clash = fixed.size > 0 && keys.find((key) => fixed.has(key.toLowerCase()))
+    if (clash) throw new Refusal('invalid', `The tool sets the parameter "${clash}" itself. Leave it out.`)
+    return rest
   }
 
   function queryOf(args: JsonObject): string {
     let fields = query?.fill(args) as JsonObject | undefined
-    if (restInQuery) {
-      const rest = restOf(args)
-      const clash = Object.keys(rest).find((key) => fixed.has(key.toLowerCase()))
-      if (clash) throw new Refusal('invalid', `The tool sets the parameter "${clash}" itself. Leave it out.`)
-      fields = { ...fields, ...rest }
-    }
+    if (restInQuery) fields = { ...fields, ...restOf(args) }
     const own = fill(search, args, encodeComponent)
     const added = fields ? encodePairs(fields, encoding) : ''
     return own && added ? `${own}&${added}` : own || added

@@ -1,17 +1,19 @@
+import { unescape as percentDecode } from 'node:querystring'
 import { FRAMING_HEADER, HEADER_NAME, HEADER_VALUE } from '../../config/check-calls.ts'
 import { fillSecrets, secretsNamedIn } from '../../config/secrets.ts'
 import type { ToolEntry } from '../../config/tool-schema.ts'
 import { isJsonObject, type Json, type JsonObject } from '../../contract/json.ts'
-import { isJson, membersOf } from '../../core/json-text.ts'
+import { isJson, membersOf, parseObject } from '../../core/json-text.ts'
 import type { Mechanics, ToolContext } from '../context.ts'
 import { Refusal } from '../objection.ts'
+import { hasDotSegment, refuseMethodOverride } from './encode.ts'
 import { type BuildRequest, isReadOnly, overHttp } from './mechanics.ts'
 import { foreignSecret, includesOrigin } from './origins.ts'
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']
 /** They make a server act on another host, path or method than the one that rules and people saw. */
 const REROUTING =
-  /^(?:host|forwarded|x-forwarded-host|x-(?:original|rewrite)-url|x-(?:http-)?method(?:-override)?)$/
+  /^(?:host|forwarded|x-forwarded-.*|x-(?:original|rewrite)-ur[il]|x-(?:http-)?(?:method|host)(?:-override)?)$/
 
 const invalid = (detail: string): Refusal => new Refusal('invalid', detail)
 
@@ -22,12 +24,20 @@ function urlOf(url: Json | undefined): URL {
     throw invalid('"url" cannot hold credentials. Send them in a header.')
   const written = /^https?:\/\/[^/?#]+([^?#]*)/i.exec(url)?.[1]
   // The URL parser would resolve these, and send another path than the one that a rule read.
-  if (written === undefined || /[\\\p{Cc}]| $/u.test(url) || /\/(?:\.|%2e){1,2}(?:\/|$)/i.test(written)) {
+  if (written === undefined || /[\\\p{Cc}]| $/u.test(url) || hasDotSegment(percentDecode(written))) {
     throw invalid(
       '"url" must be a plain http or https URL, with no backslash, line break, "." or ".." segment.',
     )
   }
+  refuseMethodOverride(parsed.searchParams.keys())
   return parsed
+}
+
+/** The names of a body's fields, whether the server reads it as JSON or as a form. */
+function fieldsOf(body: Json): Iterable<string> {
+  if (typeof body !== 'string') return isJsonObject(body) ? Object.keys(body) : []
+  const json = parseObject(body)
+  return json ? Object.keys(json) : new URLSearchParams(body).keys()
 }
 
 /** Only one spelling, so that a rule on `args.method == "DELETE"` cannot be missed. */
@@ -47,7 +57,9 @@ function headersOf(given: Json | undefined): Map<string, string> {
         `The header ${JSON.stringify(key)} needs a plain name, and one line of ASCII as its value.`,
       )
     }
-    if (REROUTING.test(name)) throw new Refusal('denied', `A proxied call may not set the header ${key}.`)
+    // Servers of the CGI kind read an underscore as a hyphen.
+    if (REROUTING.test(name.replaceAll('_', '-')))
+      throw new Refusal('denied', `A proxied call may not set the header ${key}.`)
     headers.set(name, value)
   }
   const written = typeof given === 'string' ? membersOf(given).length : Object.keys(fields).length
@@ -89,6 +101,7 @@ export function proxyTool(proxy: NonNullable<ToolEntry['proxy']>, context: ToolC
     const denial = foreignSecret(named, origin, context.secrets)
     if (denial) throw denial
 
+    refuseMethodOverride(fieldsOf(body))
     const filled: Record<string, string> = { 'user-agent': 'yesonce' }
     const isText = body === null || typeof body === 'string'
     if (!isText) filled['content-type'] = 'application/json'
