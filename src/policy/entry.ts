@@ -72,7 +72,9 @@ export function compileEntry(key: string, entry: ToolEntry, problems: Problem[])
 
   const rules = entry.rules.map((rule, index) => {
     const { name, approval } = rule
-    const text = rule.reason ?? `The rule "${name}" applies to this call.`
+    const applies = `The rule "${name}" applies to this call.`
+    // A match takes the place of the tool's own voice, whose reason still holds at the same approval.
+    const text = rule.reason ?? (approval === entry.approval ? `${applies} ${entry.reason}` : applies)
     return {
       when: compile(['rules', index, 'when'], rule.when, 'boolean') as Expression['run'],
       matched: voice(rule, `rule:${name}`, { kind: 'rule', name, approval, text }),

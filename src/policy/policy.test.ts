@@ -35,6 +35,14 @@ describe('rules', () => {
     )
   })
 
+  test("a rule with no reason keeps the tool's, if it asks for the same approval", () => {
+    const policy = one('before_call', { rules: [routine, large] })
+    expect([1, 900].map((amount) => policy.judge('t', { amount }).reasons[0].text)).toEqual([
+      'The rule "routine" applies to this call.',
+      'The rule "large" applies to this call. Under test.',
+    ])
+  })
+
   test('reasons quote no argument', () => {
     const rules = [{ name: 'keyed', when: 'args.table[args.key] > 1', approval: 'deny' }]
     const verdict = one('none', { rules }).judge('t', { table: {}, key: 'private' })
