@@ -1,6 +1,8 @@
 import type { FastifyReply } from 'fastify'
 import { YesonceError } from '../contract/errors.ts'
 import {
+  leaseRequestSchema,
+  leaseSchema,
   type RunView,
   runAgentQuerySchema,
   runEndSchema,
@@ -10,7 +12,7 @@ import {
   stepSchema,
 } from '../contract/runs.ts'
 import type { Caller } from '../core/people.ts'
-import { endRun, readRunView, reportStep, summariseRun, updateRun } from '../gateway/runs.ts'
+import { endRun, leaseRun, readRunView, reportStep, summariseRun, updateRun } from '../gateway/runs.ts'
 import { deliverOnFinish } from './actions.ts'
 import type { Api } from './route.ts'
 
@@ -63,6 +65,15 @@ export function addRunRoutes(api: Api): void {
     response: runSummarySchema,
     handle: async ({ caller, id, body }) =>
       summariseRun(gateway, await reportStep(gateway, caller, id, body)),
+  })
+  api.route({
+    method: 'POST',
+    path: '/v1/runs/:id/lease',
+    summary: 'Take, renew or give up the lease by which one worker continues a run.',
+    access: 'agent',
+    body: leaseRequestSchema,
+    response: leaseSchema,
+    handle: async ({ caller, id, body }) => ({ granted: await leaseRun(gateway, caller, id, body) }),
   })
   api.route({
     method: 'POST',

@@ -9,8 +9,17 @@ export const runUpdateSchema = z.strictObject({
   on_behalf_of: identifier.optional(),
   user_request: z.string().optional(),
   state: anyJson.optional(),
+  /** The agent has read untrusted content. This never clears. */
+  untrusted: z.boolean().optional(),
+  /** The agent has left the run for a worker, which hears `run.paused` unless a decision is still to come. */
+  paused: z.boolean().optional(),
 })
 export type RunUpdate = z.infer<typeof runUpdateSchema>
+
+/** Zero seconds gives the lease up. */
+export const leaseRequestSchema = z.strictObject({ holder: identifier, seconds: z.number().min(0).max(3600) })
+export type LeaseRequest = z.infer<typeof leaseRequestSchema>
+export const leaseSchema = z.object({ granted: z.boolean() })
 
 export const runEndSchema = z.strictObject({
   status: z.enum(RUN_ENDINGS).default('completed'),

@@ -1,9 +1,10 @@
 import { YesonceError } from '../contract/errors.ts'
-import type { RunSummary, RunUpdate, RunView, StepReport } from '../contract/runs.ts'
+import type { LeaseRequest, RunSummary, RunUpdate, RunView, StepReport } from '../contract/runs.ts'
 import type { Action } from '../core/action.ts'
 import { canSee } from '../core/audience.ts'
+import { sha256 } from '../core/hash.ts'
 import { type AgentCaller, type Caller, seesEverything } from '../core/people.ts'
-import { hasEnded, type Run } from '../core/run.ts'
+import { hasEnded, type Run, runKey } from '../core/run.ts'
 import { newestActions, unsentIdsOfRun } from '../store/actions.ts'
 import { randomText } from '../store/random.ts'
 import { addRunStep, readRun, readRunState, readRunSteps, saveRunState } from '../store/runs.ts'
@@ -35,7 +36,8 @@ export function updateRun(
     const known = await tx.getRun(name.agent, id)
     requireRunning(known, tx.now)
     const requester = requesterOf(scope, caller, update.on_behalf_of, known)
-    const run = mentionRun(tx, name, known, { requester, user_request: update.user_request })
+    const { user_request, untrusted } = update
+    const run = mentionRun(tx, name, known, { requester, user_request, untrusted })
     const deadline = update.deadline === undefined ? run.deadline : Date.parse(update.deadline)
     if (deadline !== null && deadline !== run.deadline) {
       tx.putRun({ ...run, deadline })
@@ -53,6 +55,34 @@ export function updateRun(
       })
     }
     if (state !== undefined) await saveRunState(await tx.sql(), name, state)
+    if (update.paused) await announcePause(scope, name)
+  })
+}
+
+/** A run's calls can all settle before it pauses, and then no other event would wake a worker. */
+async function announcePause({ tx }: Scope, { agent, id: run_id }: RunName): Promise<void> {
+  const db = await tx.sql()
+  const filter = { agent, run_id, withoutDrills: true } as const
+  if ((await newestActions(db, { ...filter, status: 'pending_approval' }, 1)).length > 0) return
+  const [last] = await newestActions(db, filter, 1)
+  if (last) tx.log({ type: 'run.paused', actor: agent, action_id: last.id, facts: { run_id } })
+}
+
+/** Lets an agent's workers agree on which of them continues a run. It restricts no call. */
+export function leaseRun(
+  gateway: Gateway,
+  caller: AgentCaller,
+  id: string,
+  { holder, seconds }: LeaseRequest,
+): Promise<boolean> {
+  const mark = `lease:${sha256(runKey(caller.name, id))}`
+  return underPolicy(gateway, async ({ tx }) => {
+    const run = await tx.getRun(caller.name, id)
+    if (!run || !overseesRun(gateway, caller, run)) throw noSuchRun()
+    const held = await tx.getMark<{ holder: string; until: number }>(mark)
+    if (held && held.holder !== holder && tx.now < held.until) return false
+    tx.putMark(mark, seconds > 0 ? { holder, until: tx.now + seconds * 1000 } : undefined)
+    return true
   })
 }
 

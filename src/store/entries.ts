@@ -14,7 +14,7 @@ export type ActionEntry = Pick<Entry, 'seq' | 'at' | 'type'> & { action_id: stri
     'agent' | 'tool' | 'run_id' | 'status' | 'requester' | 'drill'
   >
 
-/** The `action.*` entries after `from`, up to `to`, of one agent or of all. */
+/** The `action.*` and `run.paused` entries after `from`, up to `to`, of one agent or of all. */
 export function actionEntriesBetween(
   db: Db,
   from: number,
@@ -39,7 +39,7 @@ export function actionEntriesBetween(
     ])
     .where('seq', '>', from)
     .where('seq', '<=', to)
-    .where('type', 'like', 'action.%')
+    .where((eb) => eb('type', 'like', 'action.%').or('type', '=', 'run.paused'))
     .$if(agent !== undefined, (query) => query.where('agent', '=', agent as string))
     .orderBy('seq')
     .execute()
