@@ -100,7 +100,8 @@ describe.each(CLIENTS)('the $sdk client over $door', (kind) => {
 
     const result = await editing
     expect(readFileSync(path, 'utf8')).toBe('x edited')
-    expect(result.structuredContent.content).toContain('+x edited')
+    expect(result.structuredContent.content).toMatch(/\+x edited.*dana edited the arguments/s)
+    expect(result.isError).toBeFalsy()
     expect(result.content.at(-1).text).toMatch(/dana edited the arguments.*"newText":"x edited"/s)
     expect(result._meta['yesonce/action']).toMatchObject({
       action_id: action.action_id,

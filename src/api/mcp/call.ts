@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import { HISTORY_TOOL, RPC_ERROR, WAIT_TOOL } from '../../contract/mcp.ts'
 import type { Action } from '../../core/action.ts'
 import { isUnsent } from '../../core/step.ts'
-import { isServed, promisesStructure } from '../../gateway/mcp/catalog.ts'
+import { isServed, outputSchemaOf } from '../../gateway/mcp/catalog.ts'
 import { withdraw } from '../../gateway/mcp/held-calls.ts'
 import { propose } from '../../gateway/propose.ts'
 import { readAction } from '../../gateway/read.ts'
@@ -66,7 +66,7 @@ async function outcomeOf(asked: Asked, from: Action, isOwnCall: boolean): Promis
   if (action.verdict.approval === 'before_call' && !responder.isOver) {
     responder.raw.once('finish', () => markDelivered(gateway, [action]))
   }
-  return toolResultOf(action, isOwnCall && promisesStructure(gateway, action.tool))
+  return toolResultOf(action, isOwnCall ? outputSchemaOf(gateway, action.tool) : undefined)
 }
 
 async function proposeCall(asked: Asked, name: string, args: JsonObject): Promise<Action> {

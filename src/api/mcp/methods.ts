@@ -11,7 +11,7 @@ import {
   WAIT_TOOL,
 } from '../../contract/mcp.ts'
 import { capabilitiesOf, catalogOf } from '../../gateway/mcp/catalog.ts'
-import { type LISTS, listGranted, type Reader, readGranted } from '../../gateway/mcp/reads.ts'
+import { type LISTS, listGranted, type Read, type Reader, readGranted } from '../../gateway/mcp/reads.ts'
 import { validate } from '../input.ts'
 import { callTool } from './call.ts'
 import { OWN_TOOLS } from './own-tools.ts'
@@ -105,24 +105,19 @@ function list(method: keyof typeof LISTS): [string, Method] {
   return [method, { cacheable: true, answer }]
 }
 
+function read(asked: Asked, what: Omit<Read, 'method'>): Promise<Answer> {
+  const method = asked.message.method as Read['method']
+  return readGranted(asked.gateway, readerOf(asked), { method, ...what })
+}
+
 function readResource(asked: Asked): Promise<Answer> {
   const params = paramsOf(asked, resourceSchema)
-  return readGranted(asked.gateway, readerOf(asked), {
-    method: 'resources/read',
-    kind: 'resources',
-    subject: params.uri,
-    params,
-  })
+  return read(asked, { kind: 'resources', subject: params.uri, params })
 }
 
 function getPrompt(asked: Asked): Promise<Answer> {
   const params = paramsOf(asked, promptSchema)
-  return readGranted(asked.gateway, readerOf(asked), {
-    method: 'prompts/get',
-    kind: 'prompts',
-    subject: params.name,
-    params,
-  })
+  return read(asked, { kind: 'prompts', subject: params.name, params })
 }
 
 function complete(asked: Asked): Promise<Answer> {
@@ -130,7 +125,7 @@ function complete(asked: Asked): Promise<Answer> {
   const { ref } = params
   const [kind, subject] =
     ref.type === 'ref/prompt' ? (['prompts', ref.name] as const) : (['resources', ref.uri] as const)
-  return readGranted(asked.gateway, readerOf(asked), { method: 'completion/complete', kind, subject, params })
+  return read(asked, { kind, subject, params })
 }
 
 /** All that an endpoint answers. Nothing else is passed on to a server. */

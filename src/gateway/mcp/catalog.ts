@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../contract/json.ts'
+import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import type { Tool } from '../../tools/types.ts'
 import type { Setup } from '../gateway.ts'
 import { grantOf } from './reads.ts'
@@ -38,7 +38,7 @@ export function capabilitiesOf(setup: Setup, agent: string, server: string | und
   return capabilities
 }
 
-/** Clients throw on a result of such a tool that is no error and has no structured content. */
-export function promisesStructure({ toolbox }: Setup, tool: string): boolean {
-  return toolbox.get(tool)?.mcp?.offer.descriptor.outputSchema !== undefined
+export function outputSchemaOf({ toolbox }: Setup, tool: string): JsonObject | undefined {
+  const schema = toolbox.get(tool)?.mcp?.offer.descriptor.outputSchema
+  return isJsonObject(schema) ? schema : undefined
 }
