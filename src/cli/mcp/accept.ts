@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { structuredPatch } from 'diff'
 import type { JsonObject } from '../../contract/json.ts'
@@ -20,7 +21,10 @@ function diffOf({ tool, pinned, offered }: ToolChange): string {
 
 async function agrees(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout })
-  const answer = await terminal.question(question).finally(() => terminal.close())
+  // Ctrl-D and Ctrl-C close the terminal, and the question then rejects or never settles.
+  const closed = once(terminal, 'close').then(() => '')
+  const answer = await Promise.race([terminal.question(question).catch(() => ''), closed])
+  terminal.close()
   return /^y(es)?$/i.test(answer.trim())
 }
 
