@@ -10,6 +10,8 @@ export interface RunOptions extends Abortable {
   deadline?: Date | string
   onBehalfOf?: string
   userRequest?: string
+  /** The agent has read untrusted content, which rules and reviewers are told. This never clears. */
+  untrusted?: boolean
 }
 
 export interface RunCallOptions extends Omit<CallOptions, 'runId'> {
@@ -36,8 +38,9 @@ export class Run {
     this.id = id
   }
 
-  start({ deadline, onBehalfOf, userRequest, signal }: RunOptions = {}): Promise<RunRecord> {
-    return this.#send('PUT', '', { deadline, on_behalf_of: onBehalfOf, user_request: userRequest }, signal)
+  start({ deadline, onBehalfOf, userRequest, untrusted, signal }: RunOptions = {}): Promise<RunRecord> {
+    const body = { deadline, on_behalf_of: onBehalfOf, user_request: userRequest, untrusted }
+    return this.#send('PUT', '', body, signal)
   }
 
   get({ signal }: Abortable = {}): Promise<RunRecord> {
@@ -68,8 +71,13 @@ export class Run {
   }
 
   /** Saves the state and marks the run for a worker to continue once its actions have settled. */
-  pause(state: unknown = null, options?: Abortable): Promise<RunRecord> {
-    return this.save({ yesonce_pause: freshKey(), saved: state }, options)
+  pause(state: unknown = null, { signal }: Abortable = {}): Promise<RunRecord> {
+    return this.#send('PUT', '', { state: { yesonce_pause: freshKey(), saved: state }, paused: true }, signal)
+  }
+
+  /** Takes or renews the run's lease, which one holder has at a time. Zero seconds gives it up. */
+  async lease(holder: string, seconds: number, { signal }: Abortable = {}): Promise<boolean> {
+    return (await this.#send<{ granted: boolean }>('POST', 'lease', { holder, seconds }, signal)).granted
   }
 
   /** What `save` or `pause` kept. */
@@ -98,7 +106,7 @@ export class Run {
     return this.#send('POST', 'end', { status, summary: summary && cut(summary, 19_000) }, signal)
   }
 
-  async #send(method: string, verb: string, body: unknown, signal?: AbortSignal): Promise<RunRecord> {
+  async #send<T = RunRecord>(method: string, verb: string, body: unknown, signal?: AbortSignal): Promise<T> {
     return this.yesonce.transport.request(method, pathOf('runs', this.id, verb), { body, signal })
   }
 }

@@ -82,13 +82,14 @@ export class OpenAIAgentsGate {
       deadline,
       onBehalfOf,
       userRequest,
+      untrusted,
       ...options
     }: SdkOptions & RunOptions & { runId?: string } = {},
   ): Promise<Result<A>> {
     const run = this.#yesonce.run(runId)
     const active = activeOf(run)
     userRequest ??= typeof input === 'string' ? input : undefined
-    await run.start({ deadline, onBehalfOf, userRequest, signal: options.signal })
+    await run.start({ deadline, onBehalfOf, userRequest, untrusted, signal: options.signal })
     try {
       return await this.#drive(agent, input, options, active)
     } catch (error) {

@@ -1,5 +1,7 @@
+import { once } from 'node:events'
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { newOrder, World } from '../../test/world.ts'
 import { Yesonce } from '../index.ts'
@@ -8,7 +10,7 @@ import { resumeRuns } from './resume-runs.ts'
 const world = new World()
 const cursorFile = () => join(world.gateway.folder, 'cursor')
 
-async function startWorker(resume = (run) => run.end(), clientOptions = {}) {
+async function startWorker(resume = (run) => run.end(), clientOptions = {}, options = {}) {
   const resumed = []
   const stopping = new AbortController()
   const client = new Yesonce({
@@ -19,8 +21,9 @@ async function startWorker(resume = (run) => run.end(), clientOptions = {}) {
   const done = resumeRuns(client, {
     cursor: cursorFile(),
     signal: stopping.signal,
-    async resume(run) {
-      await resume(run)
+    ...options,
+    async resume(run, lease) {
+      await resume(run, lease)
       resumed.push(run.id)
     },
   })
@@ -38,6 +41,13 @@ async function pausedRun(...orders) {
   await run.pause({ orders })
   return run
 }
+
+async function lastEventOf({ action_id }) {
+  for await (const event of world.agent.events({ after: 0 }))
+    if (event.action_id === action_id && event.type === 'action.executed') return event.seq
+}
+
+const ownCursor = (lease) => ({ cursor: { load() {}, save() {} }, lease })
 
 test('continues every run that was decided during downtime, once', async () => {
   const orders = Array.from({ length: 8 }, newOrder)
@@ -83,7 +93,10 @@ test.each(['refund', 'read_mail'])(
     let looks = 0
     const counting = (url, init) => fetch(url, init).finally(() => url.endsWith(run.id) && looks++)
     const { resumed } = await startWorker(undefined, { fetch: counting })
-    await expect.poll(() => looks).toBeGreaterThan(2)
+    await expect.poll(() => looks).toBeGreaterThan(0)
+    // Once the cursor has passed the run, only a new event can bring the worker back to it.
+    const last = await lastEventOf(action)
+    await expect.poll(async () => Number(await readFile(cursorFile(), 'utf8'))).toBeGreaterThanOrEqual(last)
     await run.pause()
     await expect.poll(() => resumed).toEqual([run.id])
   },
@@ -102,6 +115,46 @@ test('a run that fails holds up no other, and is still due after a restart', asy
   await first.stop()
   const second = await startWorker()
   await expect.poll(() => second.resumed).toEqual([failing.id])
+})
+
+test('of two workers, one continues a run, however long it takes', async () => {
+  const order = newOrder()
+  const run = await pausedRun(order)
+  let [entered, leases] = [0, 0]
+  const counting = {
+    fetch: (url, init) => fetch(url, init).finally(() => url.endsWith('/lease') && leases++),
+  }
+  async function resume(paused) {
+    if (paused.id === run.id) entered++
+    await sleep(5000)
+  }
+  const workers = await Promise.all([1, 2].map(() => startWorker(resume, counting, ownCursor(3000))))
+  await world.decide(order)
+  await expect.poll(() => workers.flatMap(({ resumed }) => resumed)).toContain(run.id)
+  await Promise.all(workers.map(({ stop }) => stop()))
+  expect([entered, leases > 4]).toEqual([1, true])
+})
+
+test('a worker that is cut off is told to stop, and another takes its run', async () => {
+  const order = newOrder()
+  const run = await pausedRun(order)
+  let isCutOff = false
+  const failing = {
+    fetch: (url, init) => (isCutOff ? Promise.reject(new Error('No route.')) : fetch(url, init)),
+  }
+  const lost = vi.fn()
+  async function resume(_, { signal }) {
+    isCutOff = true
+    await once(signal, 'abort')
+    lost(signal.reason.message)
+    throw signal.reason
+  }
+  await startWorker(resume, { ...failing, retryFor: 0, onError() {} }, ownCursor(1000))
+  await world.decide(order)
+  await expect.poll(() => isCutOff).toBe(true)
+  const { resumed } = await startWorker(undefined, {}, ownCursor())
+  await expect.poll(() => resumed).toEqual([run.id])
+  await expect.poll(() => lost.mock.calls).toEqual([[`The lease on run ${run.id} was lost.`]])
 })
 
 test('a damaged cursor file is named', async () => {

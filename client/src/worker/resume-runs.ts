@@ -5,6 +5,7 @@ import { pauseOf, type Run } from '../run.ts'
 import { isWaiting } from '../status.ts'
 import type { Abortable } from '../types.ts'
 import { type CursorStore, fileCursor } from './cursor.ts'
+import { underLease } from './lease.ts'
 import { slots } from './slots.ts'
 
 export type { CursorStore }
@@ -12,12 +13,15 @@ export type { CursorStore }
 export interface WorkerOptions extends Abortable {
   /** A file's path, or a store of your own. */
   cursor: string | CursorStore
-  /** Continues a paused run. Called again, with growing gaps, if it throws or the worker dies in it. */
-  resume(run: Run): unknown
+  /**
+   * Continues a paused run. Called again, with growing gaps, if it throws or the worker dies in it.
+   * `signal` aborts if this worker loses the run's lease.
+   */
+  resume(run: Run, lease: { signal: AbortSignal }): unknown
   /** How many runs are continued at a time. Default: 4. */
   concurrency?: number
-  /** Milliseconds for which a run may still pause after its last event. Default: 15 minutes. */
-  grace?: number
+  /** Milliseconds after which another worker may take a run from one that has gone silent. Default: 30,000. */
+  lease?: number
 }
 
 const LONGEST_GAP = 30_000
@@ -25,7 +29,6 @@ const LONGEST_GAP = 30_000
 /** A run that needs looking at. The saved cursor stays before `firstSeq` until that is done. */
 interface Watch {
   firstSeq: number
-  lastAt: number
   /** Aborted by the run's next event. */
   news?: AbortController
   done?: Promise<void>
@@ -33,10 +36,10 @@ interface Watch {
 
 /**
  * Follows the agent's events and continues each paused run once none of its actions is waiting.
- * Resolves after `signal` aborts and the runs in hand are done. Run one worker per agent.
+ * Resolves after `signal` aborts and the runs in hand are done. Several workers share the runs by leases.
  */
 export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Promise<void> {
-  const { concurrency = 4, grace = 15 * 60_000 } = options
+  const { concurrency = 4, lease = 30_000 } = options
   const { onError } = yesonce.transport
   const store = typeof options.cursor === 'string' ? fileCursor(options.cursor) : options.cursor
   const stopping = new AbortController()
@@ -59,17 +62,23 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
       .catch(onError)
   }
 
-  /** Resolves to whether the run can be left until its next event. */
-  async function visit(run: Run, watch: Watch): Promise<boolean> {
+  async function duePause(run: Run): Promise<ReturnType<typeof pauseOf>> {
     const record = await run.get({ signal })
-    if (record.ended_at || record.actions.some(isWaiting)) return true
-    const pause = pauseOf(record)
-    // An action can settle before its agent has saved the pause, and saving raises no event.
-    if (!pause) return Date.now() > watch.lastAt + grace
-    await options.resume(run)
-    const after = await run.get()
-    if (!after.ended_at && pauseOf(after)?.yesonce_pause === pause.yesonce_pause) await run.save(pause.saved)
-    return true
+    return record.ended_at || record.actions.some(isWaiting) ? undefined : pauseOf(record)
+  }
+
+  /** Resolves to whether the run can be left until its next event: not while a worker that may die has it. */
+  async function visit(run: Run): Promise<boolean> {
+    if (!(await duePause(run))) return true
+    return underLease(run, lease, async (lost) => {
+      // The lease's last holder may have continued it since.
+      const pause = await duePause(run)
+      if (!pause) return
+      await options.resume(run, { signal: lost })
+      const after = await run.get()
+      if (!after.ended_at && pauseOf(after)?.yesonce_pause === pause.yesonce_pause)
+        await run.save(pause.saved)
+    })
   }
 
   async function follow(run: Run, watch: Watch): Promise<void> {
@@ -77,7 +86,7 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
       const news = new AbortController()
       watch.news = news
       try {
-        const canLeave = await inSlot(() => visit(run, watch))
+        const canLeave = await inSlot(() => visit(run))
         if (canLeave && !news.signal.aborted) {
           watches.delete(run.id)
           return saveCursor()
@@ -94,11 +103,10 @@ export async function resumeRuns(yesonce: Yesonce, options: WorkerOptions): Prom
   }
 
   try {
-    for await (const { seq, at, run_id, status } of yesonce.events({ after: seen, signal })) {
+    for await (const { seq, run_id, status } of yesonce.events({ after: seen, signal })) {
       seen = seq
       if (run_id !== null && status !== 'pending_approval') {
-        const latest = { lastAt: Date.parse(at) }
-        const watch: Watch = Object.assign(watches.get(run_id) ?? { firstSeq: seq }, latest)
+        const watch = watches.get(run_id) ?? { firstSeq: seq }
         watches.set(run_id, watch)
         watch.news?.abort()
         watch.done ??= follow(yesonce.run(run_id), watch)
