@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { readText } from '../../config/read-text.ts'
 import { REQUESTER_HEADER, RPC_ERROR, RUN_HEADER, toHeaderValue } from '../../contract/mcp.ts'
 import { readLines } from '../../core/lines.ts'
 import { addressOf } from '../inbox/remote.ts'
@@ -14,9 +15,10 @@ const GRACE = 700
 
 /** One run, from the first message until the client closes standard input or sends a signal. */
 export async function runBridge(server: string | undefined, options: BridgeOptions): Promise<void> {
-  const token = process.env.YESONCE_TOKEN?.trim()
+  const token = (options.tokenFile ? readText(options.tokenFile) : process.env.YESONCE_TOKEN)?.trim()
   if (!token || !/^[!-~]+$/.test(token)) {
-    throw new Error("Set YESONCE_TOKEN to an agent's token. `yesonce token create AGENT` prints one.")
+    const fix = options.tokenFile ? `${options.tokenFile} must hold` : 'Set YESONCE_TOKEN to'
+    throw new Error(`${fix} an agent's token. \`yesonce token create AGENT\` prints one.`)
   }
   const address = await addressOf(options)
   const run = `mcp-${randomUUID()}`

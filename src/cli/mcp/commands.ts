@@ -4,6 +4,7 @@ import { type ConfigOption, command } from '../common.ts'
 export interface BridgeOptions extends ConfigOption {
   url?: string
   for?: string
+  tokenFile?: string
 }
 
 export interface AcceptOptions extends ConfigOption {
@@ -18,6 +19,7 @@ export function addCommands(program: Command): void {
     "Serve the gateway's tools, or one server's, over stdio. Needs an agent's YESONCE_TOKEN",
   )
     .option('--url <url>', 'the gateway (default: YESONCE_URL, or else the one in the configuration)')
+    .option('--token-file <file>', "a file that holds the agent's token, instead of YESONCE_TOKEN")
     .option('--for <person>', 'the person on whose behalf the agent acts')
     .action(async (server: string | undefined, options: BridgeOptions) => {
       await (await import('./bridge.ts')).runBridge(server, options)
