@@ -4,6 +4,8 @@ import type { Config } from './schema.ts'
 import { secretsNamedIn } from './secrets.ts'
 import type { ToolEntry } from './tool-schema.ts'
 
+export const TOOL_NAME = /^[^\s\p{C}]{1,256}$/u
+
 /** Each entry is one kind of tool, and what it names exists. */
 export function* checkTools(config: Config): Generator<Problem> {
   const callerPatterns = Object.entries(config.tools)
@@ -34,7 +36,7 @@ export function* checkTools(config: Config): Generator<Problem> {
 
 function kindProblem(config: Config, name: string, entry: ToolEntry): string | undefined {
   const [kind, second] = kindsOf(entry)
-  if (!/^[^\s\p{C}]{1,256}$/u.test(name)) return 'Expected a name of up to 256 characters, without spaces.'
+  if (!TOOL_NAME.test(name)) return 'Expected a name of up to 256 characters, without spaces.'
   if (second) return `A tool has one kind. Keep either ${kind} or ${second}.`
   if (!kind) {
     if (reachesServer(config, name)) return undefined

@@ -1,11 +1,20 @@
 import type { Command } from 'commander'
 import { type ConfigOption, command, print } from '../common.ts'
 import type { ExplainOptions } from './explain.ts'
+import type { ImportOptions } from './from/draft.ts'
 
 export function addCommands(program: Command): void {
-  command(program, 'init', 'write a working configuration').action(async (options: ConfigOption) => {
-    await (await import('./init.ts')).init(options)
-  })
+  command(program, 'init', 'write a working configuration')
+    .option('--from <file>', "import an MCP client's servers, or an OpenAPI document's operations")
+    .option('--only <pattern...>', 'import only these servers or operations; * matches any text')
+    .option('--rewrite', "point the client's file at the gateway, keeping a copy")
+    .option('--base-url <url>', "the API's address, instead of the one in the OpenAPI document")
+    .action(async ({ from, ...options }: ImportOptions & { from?: string }) => {
+      if (from !== undefined) return (await import('./from/init-from.ts')).initFrom(from, options)
+      if (options.only || options.rewrite || options.baseUrl)
+        throw new Error('--only, --rewrite and --base-url need --from FILE.')
+      await (await import('./init.ts')).init(options)
+    })
 
   command(program, 'check', "validate the configuration, run its tests and list each tool's verdict")
     .option('--strict', 'fail on warnings and overdue reviews too')

@@ -1,9 +1,7 @@
-/** Works as it stands: it needs no secret, no network and no other service. */
-export const STARTER = `#
-# yesonce check                                validates this file and runs its tests
-# yesonce explain add_note '{"text": "Hi"}'    shows the verdict on one call
+export const AGENT = 'assistant'
 
-listen: 127.0.0.1:7400
+/** What every new configuration starts with. */
+export const BASICS = `listen: 127.0.0.1:7400
 database: data/yesonce.db        # or a postgres:// URL
 
 # Who can decide. The roles admin and auditor are built in; others are yours.
@@ -12,16 +10,25 @@ people:
 
 # Who can propose calls. An agent's owner approves when a tool names nobody else.
 agents:
-  assistant: { owner: me, tools: ["*"] }
+  ${AGENT}: { owner: me, tools: ["*"] }
+`
 
+export const LEGEND = `# approval is one of:
+#   none         run and log           before_call  wait for a yes; silence means no
+#   after_call   run, then review      deny         refuse
+`
+
+/** Works as it stands: it needs no secret, no network and no other service. */
+export const STARTER = `#
+# yesonce check                                validates this file and runs its tests
+# yesonce explain add_note '{"text": "Hi"}'    shows the verdict on one call
+
+${BASICS}
 # The gateway holds the credentials, and sends each only to its origins.
 # secrets:
 #   billing_key: { env: BILLING_KEY, origins: ["https://billing.example.com"] }
 
-# approval is one of:
-#   none         run and log           before_call  wait for a yes; silence means no
-#   after_call   run, then review      deny         refuse
-tools:
+${LEGEND}tools:
   get_time:
     description: The current date and time, in UTC.
     process: { command: [date, -u] }
