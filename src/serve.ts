@@ -1,5 +1,6 @@
-import { setMaxListeners } from 'node:events'
-import type { AddressInfo } from 'node:net'
+import { once, setMaxListeners } from 'node:events'
+import { type AddressInfo, createServer, type ListenOptions } from 'node:net'
+import type { FastifyInstance } from 'fastify'
 import type { Logger } from 'pino'
 import { buildServer } from './api/server.ts'
 import * as audit from './gateway/audit/services.ts'
@@ -13,6 +14,9 @@ import * as identity from './identity/services.ts'
 import * as notify from './notify/services.ts'
 import * as oversight from './oversight/services.ts'
 import { openStore } from './store/store.ts'
+
+/** Milliseconds that a drain leaves for answers once no call is under way. */
+const LAST_ANSWERS = 3000
 
 export interface ServeOptions {
   log: Logger
@@ -61,6 +65,7 @@ export async function serve(file: string, { log, env = process.env, clock }: Ser
     }
     tools = () => gateway.toolbox
     const app = await buildServer(gateway)
+    await requireFreeAddress(setup.loaded.listen)
     await activate(gateway, setup)
     await quarantineIfRestored(gateway)
     if (store.database.name === 'sqlite') await endInterrupted(gateway)
@@ -73,11 +78,7 @@ export async function serve(file: string, { log, env = process.env, clock }: Ser
     for (const area of [mcp, identity, audit, inbox, notify, oversight])
       services.push(...(await area.startServices(gateway)))
     services.push(startSweep(gateway))
-    closers.push(async () => {
-      // A connection that is busy now would otherwise stay open, idle, until its keep-alive ends.
-      const reaper = setInterval(() => app.server.closeIdleConnections(), 50)
-      await app.close().finally(() => clearInterval(reaper))
-    })
+    closers.push(() => closeServer(app, gateway))
     await app.listen({ ...setup.loaded.listen, backlog: 4096 })
 
     let reloads: Promise<void> = Promise.resolve()
@@ -90,4 +91,22 @@ export async function serve(file: string, { log, env = process.env, clock }: Ser
     await stop()
     throw error
   }
+}
+
+/** Asked before the policy is made the active one, so that a node which cannot start changes nothing. */
+async function requireFreeAddress(address: ListenOptions): Promise<void> {
+  const probe = createServer((socket) => socket.destroy())
+  await once(probe.listen(address), 'listening')
+  await once(probe.close(), 'close')
+}
+
+/** Answers what is under way. A connection that is silent or slow cannot hold the drain up beyond that. */
+async function closeServer(app: FastifyInstance, { sending }: Gateway): Promise<void> {
+  let busyAt = Date.now()
+  const reaper = setInterval(() => {
+    if (sending.size > 0) busyAt = Date.now()
+    if (Date.now() - busyAt > LAST_ANSWERS) app.server.closeAllConnections()
+    else app.server.closeIdleConnections()
+  }, 50)
+  await app.close().finally(() => clearInterval(reaper))
 }

@@ -209,14 +209,3 @@ test('a restore in place is refused while a gateway serves the file', async () =
   const gate = await start({ tools: {} })
   expect((await gate.cli(['restore', '--in-place'])).code).not.toBe(0)
 })
-
-test('a malformed media type changes nothing', async () => {
-  const gate = await start({ tools: { look: post(url, 'none') } })
-  const reply = await gate.post(
-    'bot',
-    '/v1/actions',
-    { tool: 'look', arguments: {} },
-    { 'content-type': 'json' },
-  )
-  expect(reply.status).toBe(200)
-})

@@ -12,6 +12,7 @@ import {
   stepSchema,
 } from '../contract/runs.ts'
 import type { Caller } from '../core/people.ts'
+import { lacksResult } from '../gateway/read.ts'
 import { endRun, leaseRun, readRunView, reportStep, summariseRun, updateRun } from '../gateway/runs.ts'
 import { deliverOnFinish } from './actions.ts'
 import type { Api } from './route.ts'
@@ -25,7 +26,12 @@ export function addRunRoutes(api: Api): void {
     agent = caller.name,
   ): Promise<RunView> => {
     const { view, actions } = await readRunView(gateway, caller, { agent, id })
-    deliverOnFinish(gateway, caller, reply, actions)
+    deliverOnFinish(
+      gateway,
+      caller,
+      reply,
+      actions.filter((action) => !lacksResult(action)),
+    )
     return view
   }
 

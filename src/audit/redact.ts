@@ -7,8 +7,11 @@ import { RawJson } from '../core/raw-json.ts'
 import { asText } from '../core/template.ts'
 import { echoFinder } from './echoes.ts'
 
+/** A long value is looked for by its head, so that a megabyte of it does not stall the gate. In characters. */
+const HEAD = { longest: 1024, shortest: 32, together: 65_536 }
+
 type Content = Record<string, unknown>
-type Redacting = Pick<Action, 'redact' | 'salt' | 'arguments' | 'original_arguments'>
+type Redacting = Pick<Action, 'redact' | 'salt' | 'arguments' | 'original_arguments' | 'replaced_arguments'>
 
 /**
  * Replaces the action's redacted values, wherever they appear in `content`, by `[redacted:HASH]`. Members
@@ -23,6 +26,7 @@ export function redactContent(content: Content, action: Redacting): Content {
   const sets = [
     action.arguments,
     action.original_arguments,
+    ...(action.replaced_arguments ?? []),
     ...argumentKeys.map((key) => content[key] as Json),
   ]
   const values = sets.flatMap((set) => paths.flatMap((path) => leavesOf(valueAt(set, path))))
@@ -64,15 +68,22 @@ function textScrubber(values: string[], mask: (value: string) => string): (text:
     const forms = new Set([value, JSON.stringify(value).slice(1, -1), query, query.replaceAll('+', '%20')])
     return [...forms].map((form) => ({ form, value }))
   })
-  const find = echoFinder(spellings.map(({ form }) => form))
+  const length = Math.min(HEAD.longest, Math.max(HEAD.shortest, Math.floor(HEAD.together / spellings.length)))
+  const find = echoFinder(spellings.map(({ form }) => form.slice(0, length)))
   const masks: string[] = []
   return (text) => {
     let scrubbed = ''
     let from = 0
     for (const { start, end, index } of find(text)) {
-      masks[index] ??= mask((spellings[index] as { value: string }).value)
+      if (end <= from) continue
+      const { form, value } = spellings[index] as (typeof spellings)[number]
+      masks[index] ??= mask(value)
       scrubbed += text.slice(from, start) + masks[index]
-      from = end
+      // Where only the head of a long value is certain, all that follows it goes too.
+      if (form.length <= length) from = end
+      else
+        from =
+          start >= from && text.startsWith(form, start) ? Math.max(end, start + form.length) : text.length
     }
     return scrubbed + text.slice(from)
   }

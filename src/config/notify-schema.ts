@@ -75,6 +75,8 @@ const WEBHOOK_EVENTS = [
   'action.cancelled',
   'action.escalated',
   'action.reopened',
+  'action.recounted',
+  'action.shortened',
   'action.dispatched',
   'action.executed',
   'action.failed',

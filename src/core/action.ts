@@ -54,6 +54,8 @@ export interface Action {
   definition: string
   arguments: JsonObject
   original_arguments?: JsonObject | undefined
+  /** Edits that later ones replaced, kept so that their redacted values are still recognised. */
+  replaced_arguments?: JsonObject[] | undefined
   context?: Context | undefined
   /** Dotted paths of the arguments that stay out of the log and of notifications. */
   redact?: readonly string[] | undefined

@@ -78,8 +78,11 @@ export function decide(action: Action, command: Decide, now: number): Step {
   if (refusal) return unchanged(action, refusal)
   const { decision: type, by, message, directory, passkey, shown } = command
   const person = directory.get(by) as Person
-  if (type === 'approve' && voters(action, directory).includes(person))
-    return count(unchanged(action), directory)
+  if (type === 'approve' && voters(action, directory).includes(person)) {
+    // A second yes adds nothing, but votes may have come to count again, as when a suspension is lifted.
+    const recounted = count({ action, events: [eventOf(action, 'action.recounted', by)] }, directory)
+    return recounted.action === action ? unchanged(action) : recounted
+  }
 
   const revised = type === 'edit' ? revise(action, command.revision, now) : action
   const signed = type === 'approve' && passkey ? true : undefined
@@ -112,11 +115,13 @@ export function decide(action: Action, command: Decide, now: number): Step {
 
 function revise(action: Action, revision: Revision | undefined, now: number): Action {
   if (!revision) throw new Error('An edit needs a revision')
-  const revised = {
+  const revised: Action = {
     ...action,
     ...revision,
     original_arguments: action.original_arguments ?? action.arguments,
   }
+  if (action.original_arguments)
+    revised.replaced_arguments = [...(action.replaced_arguments ?? []), action.arguments]
   const expires_at = Math.min(action.expires_at, now + revision.verdict.expires_in)
   return { ...revised, digest: digestOf(revised), expires_at }
 }

@@ -5,7 +5,7 @@ const DO_NOT_RETRY = 'Do not retry it or try another way to the same effect'
 
 /** For the model: what happened, the reviewer's words, whether the call was edited, and what to do next. */
 export function messageFor(action: Action): string {
-  if (action.drill && action.decisions.length > 0) {
+  if (action.drill && action.status !== 'pending_approval') {
     return `This was a drill, and nothing was sent. ${action.drill.giveaway}`
   }
   const edit = action.decisions.findLast(({ type }) => type === 'edit')

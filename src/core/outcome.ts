@@ -23,7 +23,15 @@ export function finish(action: Action, { actor, outcome }: Finish, now: number):
   const { result, truncated, detail } = outcome
   const lost = action.idempotent ? 'failed' : 'outcome_unknown'
   const status = outcome.status === 'lost' ? lost : outcome.status
-  if (action.status === status) return unchanged(action)
+  const addsResult = result !== undefined && action.result === undefined && !action.erased
+  if (action.status === status && !addsResult) return unchanged(action)
+  if (action.status === status) {
+    const content = { result: new RawJson(result as string), truncated }
+    return {
+      action: { ...action, result, truncated },
+      events: [eventOf(action, 'action.late_result', actor, { status }, content)],
+    }
+  }
   if (action.status !== 'executing' && action.status !== 'outcome_unknown') {
     const refusal = {
       code: 'not_pending',

@@ -25,8 +25,8 @@ const excerpt = (text: string): string => (text.length > 60 ? `${text.slice(0, 6
  */
 export function parseStrictJson(text: string, rules: JsonRules): ParsedJson {
   try {
-    const verbatim = scan(text, rules)
-    return { value: JSON.parse(text), verbatim }
+    // Parsed first, so that the scan meets nothing but JSON.
+    return { value: JSON.parse(text), verbatim: scan(text, rules) }
   } catch (error) {
     throw error instanceof SyntaxError ? invalid(`This is not JSON: ${error.message}`) : error
   }
@@ -41,7 +41,7 @@ function scan(text: string, rules: JsonRules): string | undefined {
   for (let at = 0; at < text.length; at++) {
     const char = text[at] as string
     if (char === '"') {
-      const end = Math.max(at, endOfString(text, at) - 1)
+      const end = endOfString(text, at) - 1
       const raw = text.slice(at + 1, end)
       const decoded: string = raw.includes(expectsKey ? '\\' : '\\u') ? JSON.parse(`"${raw}"`) : raw
       if (decoded !== raw && verbatimFrom < 0 && !decoded.isWellFormed()) {
@@ -83,7 +83,7 @@ function addKey(keys: Set<string>, key: string): void {
 
 function checkNumber(number: string): void {
   const value = Number(number)
-  if (Number.isNaN(value) || (number.length < 16 && !/e/i.test(number))) return
+  if (number.length < 16 && !/e/i.test(number)) return
   // From 1e21 on a number is written with an exponent, which is no longer the integer that was sent.
   const isLongInteger = value > Number.MAX_SAFE_INTEGER && /^\d+$/.test(number)
   if (isLongInteger || (number !== String(value) && !isSafeNumber(number))) {

@@ -30,6 +30,8 @@ export function restoreBackup(loaded: LoadedConfig, file: string): Promise<void>
 
 /** Has the next `serve` treat the database as restored, however it was taken back in time. */
 export async function markRestored(records: Records): Promise<void> {
+  // On SQLite this refuses while a gateway runs.
+  await records.store.database.serve(() => {})
   await records.store.write(async (tx) => leaveHome(await tx.sql()))
   await restartLog(records, GATEWAY, 'Restored from a backup')
 }

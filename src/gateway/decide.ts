@@ -13,7 +13,7 @@ import { addShare, removeShare } from '../store/limits.ts'
 import { randomText } from '../store/random.ts'
 import { recordAndDispatch } from './dispatch.ts'
 import type { Gateway } from './gateway.ts'
-import { callOf, findTool, judge, UNKNOWN_TWIN } from './judge.ts'
+import { callOf, findTool, type Judgement, judge, UNKNOWN_TWIN } from './judge.ts'
 import { record } from './record.ts'
 import { hasUnknownTwin, keysOfCall } from './repeats.ts'
 import { noSuchAction, onAction, type Scope } from './scope.ts'
@@ -70,7 +70,12 @@ export async function decide(
       ...proof,
     }
     if (tx.now < action.expires_at && !objectionTo(action, command)) {
-      if (request.arguments) command.revision = await revisionOf(scope, action, request.arguments)
+      try {
+        command.revision = request.arguments && (await revisionOf(scope, action, request.arguments))
+      } catch (error) {
+        if (!(error instanceof YesonceError) || error.code === 'unavailable') throw error
+        return refuse({ code: error.code, detail: error.message })
+      }
       const tired = await takeSeatInSitting(scope, action, command)
       if (tired) return refuse(tired)
     }
@@ -118,13 +123,20 @@ async function revisionOf(scope: Scope, action: Action, args: JsonObject): Promi
   // The edit replaces the action's share, so that share is left out while the limits are added up.
   const shares = action.drill ? [] : (action.shares ?? [])
   for (const share of shares) await removeShare(tx, action.id, share)
-  const judgement = await judge(scope, known, call, [EDITED, isUnknownTwin ? UNKNOWN_TWIN : undefined])
-  for (const share of shares) await addShare(tx, action.id, share)
+  let judgement: Judgement
+  try {
+    judgement = await judge(scope, known, call, [EDITED, isUnknownTwin ? UNKNOWN_TWIN : undefined])
+  } finally {
+    for (const share of shares) await addShare(tx, action.id, share)
+  }
   if (judgement.verdict.approval === 'deny') {
     throw new YesonceError(
       'invalid_arguments',
       `The policy would deny the edited call. ${whyDenied(judgement.verdict)}`,
     )
+  }
+  if (!judgement.verdict.decisions.includes('edit')) {
+    throw new YesonceError('decision_not_allowed', `${action.tool} no longer takes edits.`)
   }
   // An edit needs no passkey, so it must not be a way round one.
   const verdict = { ...judgement.verdict, passkey: judgement.verdict.passkey || action.verdict.passkey }

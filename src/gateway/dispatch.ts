@@ -17,6 +17,8 @@ import { pauseOn } from './switches.ts'
 
 const TIMEOUT = 30_000
 const CALLER_TIMEOUT = 3_600_000
+/** Node fires a longer one at once. */
+const LONGEST_TIMER = 2 ** 31 - 1
 
 /** `fresh` is a verdict that this very command gave, which there is no need to work out again. */
 export async function clearanceFor(scope: Scope, action: Action, fresh?: Verdict): Promise<Clearance> {
@@ -30,6 +32,7 @@ export async function clearanceFor(scope: Scope, action: Action, fresh?: Verdict
     rules.judge(await callOf(scope, action), {
       directory,
       limitTotals: action.limit_totals ?? {},
+      escalations: action.escalations,
       floors: [
         destinationFloor(tool, action.arguments),
         ...standingFloors(tx.settings, known, action.agent),
@@ -73,7 +76,7 @@ export async function recordAndDispatch(
 
 async function send(gateway: Gateway, tool: Tool, action: Action): Promise<void> {
   const { store, log } = gateway
-  const timeout = (action.deadline as number) - store.now()
+  const timeout = Math.min((action.deadline as number) - store.now(), LONGEST_TIMER)
   let outcome: Outcome
   try {
     // Past its deadline another node may have told a person that the call is lost, so it must not leave.

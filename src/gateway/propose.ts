@@ -82,6 +82,8 @@ export async function joinOrOpen(
   if (twin && (twin.status === 'rejected' || twin.requester?.name === requester?.name)) {
     return (await apply(scope, twin, { type: 'tick' })).action
   }
+  // The run has named its requester since, so repeats must find the new action.
+  if (twin) tx.putMark(keys.repeat, undefined)
 
   requireRunning(run, tx.now)
   const known = requireTool(scope, agent, proposal.tool)

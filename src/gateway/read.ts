@@ -23,6 +23,44 @@ export async function readAction(gateway: Gateway, caller: Caller, id: string): 
   return onAction(gateway, id, (scope, overdue) => apply(scope, overdue, { type: 'tick' }))
 }
 
+export const lacksResult = ({ truncated, result }: Action): boolean =>
+  truncated === true && result === undefined
+
+async function withWholeResult({ store }: Gateway, action: Action): Promise<Action> {
+  return lacksResult(action) ? ((await store.getAction(action.id)) as Action) : action
+}
+
+function sizeOf({ arguments: args, original_arguments, context, result }: Action): number {
+  return JSON.stringify([args, original_arguments, context]).length + (result?.length ?? 0)
+}
+
+/** A run's latest actions, newest first. Once there is a page's worth of results, large ones are left out. */
+export async function actionsOfRun(
+  gateway: Gateway,
+  agent: string,
+  run_id: string,
+  most: number,
+): Promise<Action[]> {
+  const actions: Action[] = []
+  let characters = 0
+  let page: Action[]
+  do {
+    page = await newestActions(
+      gateway.store.db,
+      { agent, run_id, smallResultsOnly: true },
+      FETCH,
+      actions.at(-1)?.id,
+    )
+    for (const found of page) {
+      if (actions.length === most || characters > 4 * PAGE_CHARACTERS) return actions
+      const action = characters < PAGE_CHARACTERS ? await withWholeResult(gateway, found) : found
+      actions.push(action)
+      characters += sizeOf(action)
+    }
+  } while (page.length === FETCH)
+  return actions
+}
+
 export async function listActions(
   gateway: Gateway,
   caller: Caller,
@@ -54,6 +92,7 @@ export async function listActions(
     ...periodOf(query),
     labels: viewer && labelsOf(viewer),
     withoutDrills: isAgent,
+    smallResultsOnly: true,
   }
   const belongs = (action: Action): boolean =>
     canSee(caller, action) &&
@@ -72,8 +111,9 @@ export async function listActions(
         return { actions, next_cursor: cursor ?? null }
       cursor = cursorOf(action)
       if (!belongs(action)) continue
-      actions.push(action)
-      characters += JSON.stringify(action.arguments).length + (action.result?.length ?? 0)
+      const whole = await withWholeResult(gateway, action)
+      actions.push(whole)
+      characters += sizeOf(whole)
     }
     if (fetched.length < size) return { actions, next_cursor: null }
   }

@@ -25,15 +25,14 @@ export async function record(
   keys?: CallKeys,
 ): Promise<Step> {
   const { tx } = scope
+  const changed = step.events.length > 0 ? withRedactions(scope, step.action) : step.action
   for (const event of step.events) {
     // What was erased stays erased, and without the arguments nothing could be redacted.
-    const content = step.action.erased
-      ? undefined
-      : event.content && redactContent(event.content, step.action)
+    const content = step.action.erased ? undefined : event.content && redactContent(event.content, changed)
     tx.log(content === event.content ? event : { ...event, content })
   }
   if (step.action === before) return step
-  const action = withStewards(scope, step.action)
+  const action = withStewards(scope, changed)
   tx.putAction(action, before)
   if (action.drill) return step
 
@@ -58,6 +57,13 @@ async function trackShares(tx: Tx, action: Action, before: Action | undefined): 
   if (counted(action) === counted(before)) return
   for (const share of counted(before) ?? []) await removeShare(tx, action.id, share)
   for (const share of counted(action) ?? []) await addShare(tx, action.id, share)
+}
+
+/** A path that the policy has come to redact since the request is redacted from now on. */
+function withRedactions({ policy }: Scope, action: Action): Action {
+  const paths = policy.tool(action.tool)?.entry.redact ?? []
+  if (paths.every((path) => action.redact?.includes(path))) return action
+  return { ...action, redact: [...new Set([...(action.redact ?? []), ...paths])] }
 }
 
 /** A call that nobody had to approve still needs someone to review or settle it. */

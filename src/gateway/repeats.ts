@@ -70,6 +70,14 @@ export async function hasUnknownTwin(tx: Tx, keys: Pick<CallKeys, 'unknown'>): P
   return (await tx.getMark(keys.unknown)) !== undefined
 }
 
+/** The call as it was proposed and, after an edit, as it stands. */
+function bothKeysOf(action: Action): CallKeys[] {
+  const proposed = keysOfAction(action)
+  return action.original_arguments
+    ? [proposed, keysOfAction({ ...action, original_arguments: undefined })]
+    : [proposed]
+}
+
 /** Keeps the marks in step with a change of status. `keys` saves working them out again. */
 export async function trackRepeats(
   tx: Tx,
@@ -78,30 +86,30 @@ export async function trackRepeats(
   keys?: CallKeys,
 ): Promise<void> {
   if (action.erased) return
-  const isNewlyGated = action.status === 'pending_approval'
-  if (isNewlyGated) {
+  if (action.status === 'pending_approval') {
+    // An earlier twin keeps its place: whoever repeats the call without a key is waiting for that one.
     const { repeat } = keys ?? keysOfAction(action)
-    if (!(await tx.getMark<Repeat>(repeat))?.final) tx.putMark(repeat, { id: action.id })
+    if (!(await tx.getMark<Repeat>(repeat))) tx.putMark(repeat, { id: action.id })
   } else if (action.status === 'rejected' && action.run_id !== null) {
-    tx.putMark(keysOfAction(action).repeat, { id: action.id, final: true })
+    for (const { repeat } of bothKeysOf(action)) tx.putMark(repeat, { id: action.id, final: true })
   } else if (action.status === 'outcome_unknown' || before?.status === 'outcome_unknown') {
     await markUnknown(tx, action, action.status === 'outcome_unknown')
   }
 }
 
 async function markUnknown(tx: Tx, action: Action, isUnknown: boolean): Promise<void> {
-  for (const args of new Set([action.arguments, action.original_arguments ?? action.arguments])) {
-    const key = `u:${callHash(action.tool, args)}`
-    const ids = ((await tx.getMark<string[]>(key)) ?? []).filter((id) => id !== action.id)
+  for (const { unknown } of bothKeysOf(action)) {
+    const ids = ((await tx.getMark<string[]>(unknown)) ?? []).filter((id) => id !== action.id)
     if (isUnknown) ids.push(action.id)
-    tx.putMark(key, ids.length > 0 ? ids : undefined)
+    tx.putMark(unknown, ids.length > 0 ? ids : undefined)
   }
 }
 
 /** Call before erasing an action: its marks are unsalted hashes of its arguments. */
 export async function forgetRepeats(tx: Tx, action: Action): Promise<void> {
-  const { repeat } = keysOfAction(action)
-  if ((await tx.getMark<Repeat>(repeat))?.id === action.id) tx.putMark(repeat, undefined)
+  for (const { repeat } of bothKeysOf(action)) {
+    if ((await tx.getMark<Repeat>(repeat))?.id === action.id) tx.putMark(repeat, undefined)
+  }
   if (action.status === 'outcome_unknown') await markUnknown(tx, action, false)
 }
 

@@ -23,7 +23,7 @@ export function requesterOf(
   }
   const name = pinnedTo ?? named
   if (name === undefined) return run?.requester ? { name: run.requester.name, verified: false } : null
-  if (run?.requester && run.requester.name !== name) {
+  if (run && (run.requester || pinnedTo !== undefined) && run.requester?.name !== name) {
     throw invalid(`This run is for someone other than ${name}. Start another run.`)
   }
   return { name, verified: pinnedTo !== undefined }

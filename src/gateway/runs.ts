@@ -9,6 +9,7 @@ import { newestActions, unsentIdsOfRun } from '../store/actions.ts'
 import { randomText } from '../store/random.ts'
 import { addRunStep, readRun, readRunState, readRunSteps, saveRunState } from '../store/runs.ts'
 import type { Gateway } from './gateway.ts'
+import { actionsOfRun } from './read.ts'
 import { apply, record } from './record.ts'
 import { mentionRun, requesterOf, requireRunning } from './run-state.ts'
 import { type Scope, underPolicy } from './scope.ts'
@@ -34,8 +35,8 @@ export function updateRun(
   return underPolicy(gateway, async (scope) => {
     const { tx } = scope
     const known = await tx.getRun(name.agent, id)
-    requireRunning(known, tx.now)
     const requester = requesterOf(scope, caller, update.on_behalf_of, known)
+    requireRunning(known, tx.now)
     const { user_request, untrusted } = update
     const run = mentionRun(tx, name, known, { requester, user_request, untrusted })
     const deadline = update.deadline === undefined ? run.deadline : Date.parse(update.deadline)
@@ -188,12 +189,13 @@ export async function readRunView(
   const { db } = gateway.store
   const [run, all, steps, state] = await Promise.all([
     readRun(db, name),
-    newestActions(db, { agent: name.agent, run_id: name.id }, SHOWN),
+    actionsOfRun(gateway, name.agent, name.id, SHOWN),
     readRunSteps(db, name, SHOWN),
     caller.kind === 'agent' ? readRunState(db, name) : undefined,
   ])
   const actions = all.filter((action) => canSee(caller, action)).reverse()
-  if (!run || !(overseesRun(gateway, caller, run) || actions.length > 0)) throw noSuchRun()
+  const seesWhole = run !== undefined && overseesRun(gateway, caller, run)
+  if (!run || !(seesWhole || actions.length > 0)) throw noSuchRun()
   const isWaiting = all.some(
     (action) => action.status === 'pending_approval' && (!action.drill || caller.kind === 'person'),
   )
@@ -201,7 +203,7 @@ export async function readRunView(
     ...runSummaryOf(run, isWaiting, gateway.store.now()),
     state: rawJson(state),
     actions: actions.map((action) => viewOf(gateway, action)),
-    steps: steps.map((step) => ({ ...step, at: timeText(step.at) })),
+    steps: steps.map((step) => ({ ...step, text: seesWhole ? step.text : undefined, at: timeText(step.at) })),
     not_done: actions
       .filter(({ status, drill }) => NOT_DONE.includes(status) && !drill)
       .map((action) => ({

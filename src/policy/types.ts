@@ -1,7 +1,7 @@
 import type { ToolEntry } from '../config/tool-schema.ts'
 import type { JsonObject } from '../contract/json.ts'
 import type { Reason, ToolKind } from '../contract/verdict.ts'
-import type { Requester } from '../core/action.ts'
+import type { Escalation, Requester } from '../core/action.ts'
 import type { Directory } from '../core/people.ts'
 import type { Verdict } from '../core/verdict.ts'
 
@@ -32,6 +32,8 @@ export interface Facts {
   limitTotals: Readonly<Record<string, number | null>>
   /** Each raises the verdict to at least its `approval`, by the tool's approvers if nothing else asks. */
   floors: readonly Reason[]
+  /** Those whom a waiting action has been escalated to count among who could approve it. */
+  escalations?: Escalation[] | undefined
 }
 
 /** The policy of one tool name. */

@@ -15,7 +15,11 @@ export interface ActionFilter {
   /** Only actions that one of these audience labels sees. */
   labels?: readonly string[] | undefined
   withoutDrills?: boolean | undefined
+  /** Leaves large results out, marked as truncated, so that a page of them cannot fill the memory. */
+  smallResultsOnly?: boolean | undefined
 }
+
+const SMALL_RESULT = 65_536
 
 type ActionSelect<Row> = SelectQueryBuilder<Tables, 'actions', Row>
 
@@ -69,14 +73,22 @@ async function merged(
   queries: ActionSelect<object>[],
   compare: (a: Action, b: Action) => number,
   limit: number,
+  smallResultsOnly = false,
 ): Promise<Action[]> {
-  const pages = await Promise.all(queries.map((query) => query.select(ACTION_COLUMNS).limit(limit).execute()))
-  const actions = new Map(
-    pages
-      .flat()
-      .map(actionFromRow)
-      .map((action) => [action.id, action]),
+  // No JSON text is empty, so that stands for one that was left out.
+  const result = smallResultsOnly
+    ? sql<
+        string | null
+      >`case when octet_length(result) > ${sql.lit(SMALL_RESULT)} then '' else result end`.as('result')
+    : 'actions.result'
+  const pages = await Promise.all(
+    queries.map((query) => query.select(['actions.doc', result]).limit(limit).execute()),
   )
+  const actions = new Map<string, Action>()
+  for (const row of pages.flat()) {
+    const action = actionFromRow(row)
+    actions.set(action.id, action.result === '' ? { ...action, result: undefined, truncated: true } : action)
+  }
   return [...actions.values()].sort(compare).slice(0, limit)
 }
 
@@ -96,6 +108,7 @@ export function newestActions(
       labels.map((label) => page(seenBy(db, label), AUDIENCE_ID)),
       newestFirst,
       limit,
+      filter.smallResultsOnly,
     )
   }
   let select: ActionSelect<object> = db.selectFrom('actions')
@@ -104,7 +117,7 @@ export function newestActions(
       sql<SqlBool>`exists (select 1 from audience where action_id = actions.id and label in (${sql.join(labels)}))`,
     )
   }
-  return merged([page(select, 'actions.id')], newestFirst, limit)
+  return merged([page(select, 'actions.id')], newestFirst, limit, filter.smallResultsOnly)
 }
 
 /** Waiting actions, soonest expiry first, from just after `after`. */

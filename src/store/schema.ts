@@ -121,7 +121,7 @@ async function createActions(db: Db, dialect: DialectName): Promise<void> {
     'actions_by_tool on actions (tool, id)',
     'actions_by_run on actions (run_id, id) where run_id is not null',
     "actions_by_status on actions (status, id) where status <> 'executed'",
-    'actions_due on actions (due_at, id) where due_at is not null',
+    'actions_due on actions (due_at, id, tool, agent) where due_at is not null',
     'audience_pending on audience (label, pending_until, action_id) where pending_until is not null',
   ]) {
     await sql.raw(`create index ${index}`).execute(db)
