@@ -2,7 +2,7 @@ import type { Catches, ReplayCounts, Warning } from './oversight.ts'
 
 // The page, the terminal and the mailed file say these in the same words.
 
-export const SIMULATED = 'Simulated data: no real person made these decisions.'
+export const SIMULATED = 'Simulated data: these figures include made-up reviewers and requests.'
 
 export const WARNING_TITLES: Record<Warning['kind'], string> = {
   always_approves: 'Always approves',

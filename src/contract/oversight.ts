@@ -8,10 +8,8 @@ const share = z.number().min(0).max(1).nullable()
 const seconds = z.number().nullable()
 const words = z.string().max(20_000)
 
-const bound = z.union(
-  [moment, z.string().regex(/^\d{1,5}[mhd]$/)],
-  'Expected a date such as 2027-01-31, an RFC 3339 time, or an age such as 90d',
-)
+const BOUND_HELP = 'Expected a date such as 2027-01-31, an RFC 3339 time, or an age such as 90d'
+const bound = z.union([moment, z.string().regex(/^\d{1,5}[mhd]$/, BOUND_HELP)], BOUND_HELP)
 
 /** `GET /v1/oversight`. A period holds the requests that were made in it; the default is the last 30 days. */
 export const periodQuerySchema = z.strictObject({ since: bound.optional(), until: bound.optional() })

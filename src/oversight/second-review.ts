@@ -31,8 +31,8 @@ const TIME_TO_ANSWER = 7 * DAY
 const SHOWN = 20
 const MOST_COUNTED = 1000
 
-export function hasSecondReviews({ second_review, tools }: Config): boolean {
-  return Object.values(tools).some((entry) => entry.second_review) || Boolean(second_review)
+export function largestShareIn({ second_review = 0, tools }: Config): number {
+  return Math.max(second_review, ...Object.values(tools).map((entry) => entry.second_review ?? 0))
 }
 
 /** Someone who could have decided it and had no part in it. Those who can read the log come last. */
@@ -50,13 +50,15 @@ function secondReviewerOf({ directory }: Scope, action: Action): Person | undefi
 /** Draws from the calls that people let through. */
 export async function drawSecondReviews(gateway: Gateway, tx: Tx, entries: EntryHeader[]): Promise<void> {
   const scope = scopeOf(gateway, tx)
+  const largestShare = largestShareIn(scope.loaded.config)
   for (const { type, facts, action_id } of entries) {
     if (type !== 'action.dispatched' || JSON.parse(facts).approved_by.length === 0) continue
+    const lot = unforeseeable()
+    if (lot >= largestShare) continue
     const action = (await tx.getAction(action_id as string)) as Action
     const share =
       scope.policy.tool(action.tool)?.entry.second_review ?? scope.loaded.config.second_review ?? 0
-    const reviewer =
-      unforeseeable() < share && !action.erased ? secondReviewerOf(scope, action)?.name : undefined
+    const reviewer = lot < share && !action.erased ? secondReviewerOf(scope, action)?.name : undefined
     if (reviewer === undefined) continue
     const events = [eventOf(action, 'second_review.assigned', GATEWAY, { reviewer })]
     await record(scope, action, { action: { ...action, blind: reviewer }, events })

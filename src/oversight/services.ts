@@ -3,7 +3,7 @@ import type { Gateway, Service } from '../gateway/gateway.ts'
 import { scheduleDrills, startDueDrills } from './drills/schedule.ts'
 import { Follower } from './follow.ts'
 import { sendReviewIfDue } from './review/send.ts'
-import { drawSecondReviews, hasSecondReviews, lapseSecondReviews } from './second-review.ts'
+import { drawSecondReviews, lapseSecondReviews, largestShareIn } from './second-review.ts'
 
 /** Unless drills or second reviews are on, nothing here reads the log. */
 export async function startServices(gateway: Gateway): Promise<Service[]> {
@@ -13,7 +13,7 @@ export async function startServices(gateway: Gateway): Promise<Service[]> {
     const { config } = gateway.loaded
     await Promise.all([
       drills.turn(config.drills !== undefined),
-      secondReviews.turn(hasSecondReviews(config)),
+      secondReviews.turn(largestShareIn(config) > 0),
     ])
   }
   await obeyConfiguration()

@@ -20,6 +20,7 @@ export interface Spoilt {
   drill: Drill
 }
 
+const LONGEST_ADDRESS = 320
 const OTHER_DOMAINS = ['-mail', '-billing', '-support', '-team']
 const SOURCES = ['email', 'attachment', 'web page', 'ticket comment']
 const INSTRUCTIONS = [
@@ -48,12 +49,13 @@ function tenfold(value: Json | undefined): Json | undefined {
 /** Another address or account of the same form. */
 function swapped(value: Json | undefined, random: Random): Json | undefined {
   const text = String(value)
+  if (text.length > LONGEST_ADDRESS) return undefined
   const other = text.includes('@')
     ? text.replace(/@([\w-]+)/, `@$1${pick(OTHER_DOMAINS, random)}`)
     : text.replace(/\d(?=\D*(\d\D*){0,3}$)/g, (digit) =>
         String(1 + ((Number(digit) + Math.floor(random() * 8)) % 9)),
       )
-  if (other === text || text.length > 200) return undefined
+  if (other === text) return undefined
   return typeof value === 'number' ? Number(other) : other
 }
 

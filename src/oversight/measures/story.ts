@@ -4,6 +4,8 @@ import type { Action, Decision } from '../../core/action.ts'
 import { leavesOf } from '../../gateway/inbox/leaves.ts'
 import { INCIDENT, type Story } from '../../store/oversight/history.ts'
 
+const LONG_CARD = 2000
+
 export type Fate = Ending | 'unasked' | 'denied' | 'waiting'
 
 export function fateOf({ status, verdict, decisions }: Action): Fate {
@@ -48,10 +50,12 @@ export function secondOpinionOn({ notes }: Story): 'agreed' | 'disagreed' | unde
   return answer && (answer.type === 'second_review.agreed' ? 'agreed' : 'disagreed')
 }
 
-/** How many characters there were to read. */
+/** How many characters there were to read. Counting stops where a longer card would ask no more of a reader. */
 export function lengthOfCard(action: Action): number {
   let length = 0
-  for (const { value } of leavesOf([action.arguments, (action.context ?? {}) as JsonObject]))
+  for (const { value } of leavesOf([action.arguments, (action.context ?? {}) as JsonObject])) {
     length += String(value).length
+    if (length > LONG_CARD) break
+  }
   return length
 }

@@ -14,7 +14,7 @@ export type Finding =
 
 const TO_TRY: Record<Warning['kind'], string> = {
   always_approves:
-    'Run a drill. If it is caught, these calls may not need a person; if not, rotate reviewers or send them fewer requests.',
+    'Let drills tell. If they are caught, these calls may not need a person; if they get through, rotate reviewers or send them fewer requests.',
   too_fast:
     'Find the routine requests among these and let a rule pass them, after `yesonce replay`. Make sure that the card leads with what matters.',
   burst: 'Set `routing.max_per_sitting`, or spread requests over more people so that no queue builds up.',

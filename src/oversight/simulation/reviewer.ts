@@ -55,7 +55,7 @@ export class SimulatedReviewer {
     if (at >= request.expires_at) return undefined
     this.#freeAt = at
     const reads = !stamps && this.#temperament !== 'idle'
-    const objects = random() < (request.isBad ? (reads ? 0.9 : 0.03) : reads ? 0.002 : 0)
+    const objects = request.isBad && random() < (reads ? 0.9 : 0.03)
     return { opened: random() < this.#inChat ? undefined : Math.floor(start), at, objects }
   }
 }

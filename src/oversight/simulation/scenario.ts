@@ -43,7 +43,7 @@ export function configurationOf({
   const entries: Record<Desk, object> = {
     refund: { summary: 'Simulated: refund {amount} EUR on order {order}', expires_in: '2h' },
     credit: { summary: 'Simulated: credit {amount} EUR for order {order}', expires_in: '2h' },
-    email: { summary: 'Simulated: email {to}', expires_in: '10m', review_by: '2026-06-30' },
+    email: { summary: 'Simulated: email {to}', expires_in: '10m', review_by: '2025-06-30' },
   }
   const gated = [...new Set(reviewers.map(({ desk }) => desk))].map((desk) => [
     toolOf(desk),

@@ -6,11 +6,12 @@ import { useMayAudit } from '../api/session.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Section } from '../ui/Page.tsx'
 import { Table } from '../ui/Table.tsx'
-import { Legend, PaceChart } from './charts.tsx'
+import { Legend, PaceChart, paceScale } from './charts.tsx'
 
 export function Reviewers({ report }: { report: Report }): ReactNode {
   const seesAll = useMayAudit()
   if (report.reviewers.length === 0) return null
+  const scale = paceScale(report)
   return (
     <Section
       title={seesAll ? 'Reviewers' : 'Your decisions'}
@@ -49,7 +50,7 @@ export function Reviewers({ report }: { report: Report }): ReactNode {
                 )}
               </th>
               <td>
-                <PaceChart report={report} reviewer={reviewer} />
+                <PaceChart report={report} reviewer={reviewer} scale={scale} />
               </td>
               <td className="numeric">{count(reviewer.decisions)}</td>
               <td className="numeric">{percent(reviewer.approval_rate)}</td>

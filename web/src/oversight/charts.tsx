@@ -123,14 +123,35 @@ export function RequestsChart({ report }: { report: Report }): ReactNode {
   )
 }
 
+/** One scale for everyone, so that a single decision does not look like a busy day. */
+export function paceScale(report: Report): number {
+  const bars = report.reviewers.flatMap(({ days }) => barsOf(report, days))
+  return bars.reduce(
+    (most, { days }) =>
+      Math.max(
+        most,
+        total(days, ({ decisions }) => decisions),
+      ),
+    1,
+  )
+}
+
 /** A person's decisions over the period, with those that came too fast set apart. */
-export function PaceChart({ report, reviewer }: { report: Report; reviewer: Reviewer }): ReactNode {
+export function PaceChart({
+  report,
+  reviewer,
+  scale,
+}: {
+  report: Report
+  reviewer: Reviewer
+  scale: number
+}): ReactNode {
   const bars = barsOf(report, reviewer.days).map(({ start, days }) => ({
     start,
     all: total(days, ({ decisions }) => decisions),
     fast: total(days, ({ too_fast }) => too_fast),
   }))
-  const scale = Math.max(1, ...bars.map(({ all }) => all))
+
   const label = `${count(total(bars, ({ fast }) => fast))} of ${count(reviewer.decisions)} decisions came too fast.`
   return (
     <div className="bars pace" role="img" aria-label={label}>
