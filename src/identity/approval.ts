@@ -5,8 +5,8 @@ import { assertionSchema } from '../contract/identity.ts'
 import type { JsonObject } from '../contract/json.ts'
 import { canSee } from '../core/audience.ts'
 import type { Caller, PersonCaller } from '../core/people.ts'
-import { eventOf } from '../core/step.ts'
 import type { Gateway } from '../gateway/gateway.ts'
+import { logRefusedDecision } from '../gateway/refused.ts'
 import { noSuchAction } from '../gateway/scope.ts'
 import { publicOrigin } from './browser.ts'
 import { approvingOptions, withApprovingKey } from './passkeys/approving.ts'
@@ -43,14 +43,8 @@ export async function verifyApproval(
     const passkey_id = await withApprovingKey(gateway, assertion, signer, (_tx, { id }) => id)
     return { passkey_id, origin: publicOrigin(gateway.loaded), assertion }
   } catch (error) {
-    if (error instanceof YesonceError && error.code === 'passkey_required') {
-      const facts = {
-        code: error.code,
-        decision: request.type,
-        via: caller.kind === 'person' ? caller.via : 'token',
-      }
-      await gateway.store.write((tx) => tx.log(eventOf(action, 'decision.refused', caller.name, facts)))
-    }
+    if (error instanceof YesonceError && error.code === 'passkey_required')
+      await logRefusedDecision(gateway, caller, action, request, error.code)
     throw error
   }
 }

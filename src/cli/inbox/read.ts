@@ -14,7 +14,7 @@ interface PageOptions extends Options {
 }
 
 function listing(heading: string[], rows: string[][], next: string | null, empty: string): string {
-  if (rows.length === 0 && !next) return empty
+  if (rows.length === 0) return next ? `None so far. Look further back: --cursor=${next}` : empty
   return table(heading, rows) + (next ? `\nMore: --cursor=${next}` : '')
 }
 

@@ -8,7 +8,7 @@ export type Segment =
       label: string
     }
 
-type Span = { start: number; end: number; kind: Exclude<Segment['kind'], 'text'> }
+export type Span = { start: number; end: number; kind: Exclude<Segment['kind'], 'text'> }
 
 const BIDI = String.raw`\u061C\u200E\u200F\u202A-\u202E\u2066-\u2069`
 const HIDDEN = String.raw`\p{Cf}\p{Cs}\p{Co}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u2800`
@@ -46,37 +46,39 @@ function isPadding(space: string, atStart: boolean, atEnd: boolean): boolean {
   return count(space, '\n') >= PADDING_BREAKS || space.length + 3 * count(space, '\t') > PADDING_WIDTH
 }
 
-function specialSpans(text: string): Span[] {
-  const spans: Span[] = []
-  for (const match of text.matchAll(SPECIAL)) {
-    const [kind] = Object.entries(match.groups ?? {}).find(([, found]) => found !== undefined) ?? []
+const KINDS = ['padding', 'bidi', 'control', 'hidden', 'lookalike'] as const
+
+function* specialSpans(text: string): Generator<Span> {
+  for (const { 0: found, index: start, groups } of text.matchAll(SPECIAL)) {
+    const kind = KINDS.find((each) => groups?.[each] !== undefined)
     if (!kind) continue
-    const start = match.index
-    const end = start + match[0].length
+    const end = start + found.length
     // A carriage return on its own lets a terminal overwrite the line.
-    if (kind === 'padding' && /\r(?!\n)/.test(match[0])) spans.push({ start, end, kind: 'control' })
-    else if (kind !== 'padding' || isPadding(match[0], start === 0, end === text.length)) {
-      spans.push({ start, end, kind: kind as Span['kind'] })
-    }
+    if (kind === 'padding' && /\r(?!\n)/.test(found)) yield { start, end, kind: 'control' }
+    else if (kind !== 'padding' || isPadding(found, start === 0, end === text.length))
+      yield { start, end, kind }
   }
-  return spans
 }
 
 /** Twins count in a word with Latin letters, or as a whole word in a Latin address. Russian or Greek is just text. */
-function twinSpans(text: string): Span[] {
-  const spans: Span[] = []
-  if (text.search(TWIN) < 0) return spans
+function* twinSpans(text: string): Generator<Span> {
+  if (text.search(TWIN) < 0) return
   for (const token of text.matchAll(/\S+/g)) {
-    if (!LATIN.test(token[0])) continue
+    if (!LATIN.test(token[0]) || token[0].search(TWIN) < 0) continue
     for (const word of token[0].matchAll(/\p{L}{1,4096}/gu)) {
       if (!LATIN.test(word[0]) && !ONLY_TWINS.test(word[0])) continue
       for (const twin of word[0].matchAll(TWIN)) {
         const start = token.index + word.index + twin.index
-        spans.push({ start, end: start + 1, kind: 'lookalike' })
+        yield { start, end: start + 1, kind: 'lookalike' }
       }
     }
   }
-  return spans
+}
+
+/** Where `reveal` would split the text, in no order, found only as far as asked. */
+export function* oddSpans(text: string): Generator<Span> {
+  yield* twinSpans(text)
+  yield* specialSpans(text)
 }
 
 function codePoints(text: string): string {
@@ -118,7 +120,7 @@ function labelOf(kind: Span['kind'], text: string): string {
 export function reveal(text: string): Segment[] {
   const segments: Segment[] = []
   let done = 0
-  const spans = [...specialSpans(text), ...twinSpans(text)].sort((a, b) => a.start - b.start)
+  const spans = [...oddSpans(text)].sort((a, b) => a.start - b.start)
   for (const { start, end, kind } of spans) {
     if (start > done) segments.push({ kind: 'text', text: text.slice(done, start) })
     const found = text.slice(start, end)

@@ -9,7 +9,6 @@ import type { Directory, PersonCaller } from '../../core/people.ts'
 import { mayDecide, voters } from '../../core/quorum.ts'
 import { isUnsent } from '../../core/step.ts'
 import { fillSentence } from '../../core/template.ts'
-import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import { previewEdit } from '../decide.ts'
 import type { Gateway } from '../gateway.ts'
 import { readAction } from '../read.ts'
@@ -19,6 +18,7 @@ import { recordedFlags } from './decide.ts'
 import { flagsOf, inspect, originsOf } from './flags.ts'
 import { noteOpening } from './openings.ts'
 import { reviewsOf, whyNoReview } from './reviews.ts'
+import { visibleAmong } from './rows.ts'
 import { directoryNow, openSeats } from './seats.ts'
 import { switchView } from './switches.ts'
 import { undoOffer } from './undo.ts'
@@ -61,13 +61,20 @@ function standingOf(action: Action, name: string, directory: Directory): Omit<Ca
 }
 
 /** A flag links to an earlier action only for someone who may see that action. */
-async function linkedFor({ store }: Gateway, caller: PersonCaller, flags: Flag[]): Promise<Flag[]> {
-  const linked = await actionsWithoutResults(
-    store.db,
-    flags.flatMap(({ action_id }) => action_id ?? []),
-  )
-  const visible = linked.filter((action) => canSee(caller, action)).map(({ id }): string | null => id)
-  return flags.map((flag) => (visible.includes(flag.action_id) ? flag : { ...flag, action_id: null }))
+async function linkedFor(gateway: Gateway, caller: PersonCaller, flags: Flag[]): Promise<Flag[]> {
+  const linked = flags.flatMap(({ action_id }) => action_id ?? [])
+  const visible = new Set<string | null>()
+  for await (const { id } of visibleAmong(gateway, caller, linked)) visible.add(id)
+  return flags.map((flag) => (visible.has(flag.action_id) ? flag : { ...flag, action_id: null }))
+}
+
+/** The other flags tell of other people's calls: their amounts, accounts and recipients. */
+const OF_THIS_CALL_ALONE: readonly Flag['kind'][] = ['hidden_characters']
+
+/** Having asked for a call shows nobody the tool's history. */
+function flagsFor(caller: PersonCaller, action: Action, flags: Flag[]): Flag[] {
+  const isOnlyRequester = !canSee(caller, { ...action, requester: null })
+  return isOnlyRequester ? flags.filter(({ kind }) => OF_THIS_CALL_ALONE.includes(kind)) : flags
 }
 
 /** Nothing here may depend on `action.drill`: a drill's card is any request's card. */
@@ -111,7 +118,7 @@ export async function readCard(gateway: Gateway, caller: PersonCaller, id: strin
     untrusted: found.sources,
     untrusted_incomplete: !found.complete,
     marks: found.marks,
-    flags: await linkedFor(gateway, caller, found.flags),
+    flags: await linkedFor(gateway, caller, flagsFor(caller, action, found.flags)),
     history_behind: found.isBehind,
     approved_by: action.approved_by ?? voted.map(({ name }) => name),
     open_seats: isWaiting ? openSeats(action, voted, directory) : [],

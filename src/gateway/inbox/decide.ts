@@ -6,10 +6,10 @@ import type { Action } from '../../core/action.ts'
 import { canSee } from '../../core/audience.ts'
 import { whyBarred } from '../../core/decide.ts'
 import type { Caller, PersonCaller } from '../../core/people.ts'
-import { eventOf } from '../../core/step.ts'
 import { entriesOfType } from '../../store/inbox/entries.ts'
 import { type DecisionProof, decide } from '../decide.ts'
 import type { Gateway } from '../gateway.ts'
+import { logRefusedDecision } from '../refused.ts'
 import { summaryOf, timeText } from '../view.ts'
 import { inspect } from './flags.ts'
 import { openedAt } from './openings.ts'
@@ -52,8 +52,7 @@ async function decideFromCard(
   const { flags, marks, sources } = await inspect(gateway, judged)
   const unseen = isYes ? flags.filter((flag) => !request.acknowledged?.includes(flag.id)) : []
   if (unseen.length > 0) {
-    const facts = { code: 'flags_unacknowledged', decision: request.type, via: caller.via }
-    await store.write((tx) => tx.log(eventOf(action, 'decision.refused', caller.name, facts)))
+    await logRefusedDecision(gateway, caller, action, request, 'flags_unacknowledged')
     const list = unseen.map(({ id, text }) => `${text} [${id}]`).join(' ')
     throw new YesonceError('flags_unacknowledged', `Read the card again and acknowledge its flags. ${list}`)
   }

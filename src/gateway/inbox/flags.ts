@@ -2,10 +2,11 @@ import type { Flag, Mark, UntrustedSource } from '../../contract/inbox/card.ts'
 import type { Action } from '../../core/action.ts'
 import { readRun } from '../../store/runs.ts'
 import type { Gateway } from '../gateway.ts'
-import { followHistory, recall } from './history.ts'
+import { disguisedPaths } from './disguised.ts'
+import { catchUp, recall } from './history.ts'
 import { markProvenance } from './provenance.ts'
 import { untrustedContent } from './untrusted.ts'
-import { findFlags } from './unusual.ts'
+import { findFlags, MOST_OF_A_KIND } from './unusual.ts'
 import { historyKeys, watchedIn } from './watch.ts'
 
 /** Where a call's values came from. */
@@ -24,7 +25,7 @@ export async function originsOf(gateway: Gateway, action: Action): Promise<Origi
   ])
   // A run's request is set once, at its start. A call could carry one that the agent wrote after it was misled.
   const userRequest = run?.user_request ?? context?.user_request ?? null
-  const found = markProvenance(action.arguments, sources, userRequest ?? '')
+  const found = await markProvenance(action.arguments, sources, userRequest ?? '')
   return { userRequest, sources, marks: found.marks, complete: complete && found.complete }
 }
 
@@ -33,7 +34,7 @@ export async function inspect(
   gateway: Gateway,
   action: Action,
 ): Promise<Origins & { flags: Flag[]; isBehind: boolean }> {
-  const isBehind = (await followHistory(gateway)) && (await followHistory(gateway))
+  const isBehind = !(await catchUp(gateway))
   const args = action.arguments
   const watch = gateway.policy.tool(action.tool)?.entry.watch ?? {}
   const watched = watchedIn(args, watch)
@@ -42,7 +43,9 @@ export async function inspect(
     recall(gateway, watched, historyKeys(action.tool, args, watched, watch)),
   ])
   const hideAmounts = action.redact !== undefined
-  const flags = findFlags({ args, watch, watched, past, ...origins, hideAmounts, now: gateway.store.now() })
+  const disguised = await disguisedPaths(args, MOST_OF_A_KIND + 1)
+  const now = gateway.store.now()
+  const flags = findFlags({ args, watch, watched, past, ...origins, disguised, hideAmounts, now })
   return { ...origins, flags, isBehind }
 }
 

@@ -3,8 +3,8 @@ import { hashOf } from '../../core/hash.ts'
 import type { EntryHeader } from '../../store/entries.ts'
 import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import { addHistory, type HistoryRow, latestSamples, type Sample } from '../../store/inbox/history.ts'
-import { followLog } from '../background.ts'
 import type { Gateway } from '../gateway.ts'
+import { followEndings } from './follow.ts'
 import { type Past, RECENT, SAMPLES } from './unusual.ts'
 import { type HistoryKeys, historyKeys, type Watched, watchedIn } from './watch.ts'
 
@@ -37,7 +37,7 @@ export function followHistory(gateway: Gateway): Promise<boolean> {
   const watches = Object.entries(gateway.loaded.config.tools).flatMap(([name, { watch }]) =>
     watch ? [[name, watch]] : [],
   )
-  return followLog(gateway, `history:${hashOf(Object.fromEntries(watches))}`, async (tx, entries) => {
+  return followEndings(gateway, `history:${hashOf(Object.fromEntries(watches))}`, async (tx, entries) => {
     const endings = entries.filter(({ type }) => type === 'action.executed' || type === 'action.rejected')
     if (endings.length === 0) return
     const byId = new Map(endings.map((entry) => [entry.action_id as string, entry]))
@@ -48,6 +48,14 @@ export function followHistory(gateway: Gateway): Promise<boolean> {
       actions.flatMap((action) => rowsOf(gateway, action, byId.get(action.id) as EntryHeader)),
     )
   })
+}
+
+const STEPS_FOR_A_CARD = 4
+
+/** False if the history still trails the log after as long as a reader should wait. */
+export async function catchUp(gateway: Gateway): Promise<boolean> {
+  for (let step = 0; step < STEPS_FOR_A_CARD; step++) if (!(await followHistory(gateway))) return true
+  return false
 }
 
 /** A fixed number of short index ranges, however long the history is. */

@@ -3,14 +3,10 @@ import { labelsOf } from '../../core/audience.ts'
 import { whyBarred } from '../../core/decide.ts'
 import { type PersonCaller, seesEverything } from '../../core/people.ts'
 import { emptySeats, voters } from '../../core/quorum.ts'
-import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import { waitingPositions } from '../../store/inbox/waiting.ts'
 import type { Gateway } from '../gateway.ts'
-import { readCursor, rowOf } from './rows.ts'
+import { readCursor, rowOf, visibleAmong } from './rows.ts'
 import { directoryNow } from './seats.ts'
-
-/** Documents are read this many at a time, since each may hold a megabyte. */
-const FETCH = 50
 
 export async function listInbox(
   gateway: Gateway,
@@ -39,26 +35,24 @@ export async function listInbox(
   const page = positions.slice(0, query.limit)
 
   const actions: InboxRow[] = []
-  for (let from = 0; from < page.length; from += FETCH) {
-    const ids = page.slice(from, from + FETCH).map((position) => position.id)
-    for (const action of await actionsWithoutResults(db, ids)) {
-      const isEligible = whyBarred(action, caller.name, directory) === undefined
-      if (action.status !== 'pending_approval' || (isMine && !isEligible)) continue
-      const voted = voters(action, directory)
-      const approved_by = voted.map(({ name }) => name)
-      const hasVoted = approved_by.includes(caller.name)
-      actions.push({
-        ...rowOf(gateway, action),
-        digest: action.digest,
-        approved_by,
-        approvals_missing: Math.max(
-          0,
-          ...action.verdict.demands.map((demand) => emptySeats(action, demand, voted).length),
-        ),
-        voted: hasVoted,
-        can_decide: isEligible && !hasVoted,
-      })
-    }
+  const ids = page.map((position) => position.id)
+  for await (const action of visibleAmong(gateway, caller, ids)) {
+    const isEligible = whyBarred(action, caller.name, directory) === undefined
+    if (action.status !== 'pending_approval' || (isMine && !isEligible)) continue
+    const voted = voters(action, directory)
+    const approved_by = voted.map(({ name }) => name)
+    const hasVoted = approved_by.includes(caller.name)
+    actions.push({
+      ...rowOf(gateway, action),
+      digest: action.digest,
+      approved_by,
+      approvals_missing: Math.max(
+        0,
+        ...action.verdict.demands.map((demand) => emptySeats(action, demand, voted).length),
+      ),
+      voted: hasVoted,
+      can_decide: isEligible && !hasVoted,
+    })
   }
   const last = positions.length > page.length ? page.at(-1) : undefined
   const count = counted.length - (page.length - actions.length)

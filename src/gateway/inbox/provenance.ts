@@ -1,10 +1,15 @@
 import type { Mark } from '../../contract/inbox/card.ts'
 import type { JsonObject } from '../../contract/json.ts'
 import { fold, leavesOf } from './leaves.ts'
-import { type Place, search } from './search.ts'
+import { Pace } from './pace.ts'
+import { Finder, type Place } from './search.ts'
 
 const SHORTEST = 2
 const MOST_MARKS = 500
+/** Nothing longer is compared with what the user wrote, or taken for an IBAN. */
+const LONGEST_VOUCHED = 4000
+/** A few compact occurrences in the user's request are enough; checking all would not be linear. */
+const MOST_OCCURRENCES = 4
 /** A link, a mail address, an IBAN or a long number. Every repeat is bounded, which keeps matching linear. */
 const DESTINATION =
   /\bhttps?:\/\/[^\s"'<>]{1,2000}[\p{L}\p{N}/]|(?<![\p{L}\p{N}.+_-])[\p{L}\p{N}.+_-]{1,64}@[\p{L}\p{N}.-]{1,250}\p{L}|\b[A-Za-z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b\d{8,34}\b/gu
@@ -12,12 +17,15 @@ const DESTINATION =
 interface Value {
   path: string
   text: string
+  /** It has its mark, or the user vouches for it. */
+  isSettled: boolean
 }
 
 /** Whether a value says where something goes: a link, a mail address or an IBAN. */
 export function isDestination(value: string): boolean {
+  if (/^https?:\/\/\S+$|^[^\s@]+@[^\s@]+$/i.test(value)) return true
   return (
-    /^https?:\/\/\S+$|^[^\s@]+@[^\s@]+$/i.test(value) || /^[a-z]{2}\d{2}[a-z\d]{11,30}$/.test(fold(value))
+    value.length >= 15 && value.length <= LONGEST_VOUCHED && /^[a-z]{2}\d{2}[a-z\d]{11,30}$/.test(fold(value))
   )
 }
 
@@ -26,19 +34,29 @@ function isAmount(text: string): boolean {
 }
 
 /** Each value, and each destination within a longer one, under every folded form it may be written in. */
-function valuesByNeedle(args: JsonObject): Map<string, Value[]> {
+async function valuesByNeedle(args: JsonObject, pace: Pace): Promise<Map<string, Value[]>> {
   const byNeedle = new Map<string, Value[]>()
+  const addUnder = (needle: string, value: Value): void => {
+    if (needle.length < SHORTEST) return
+    const values = byNeedle.get(needle)
+    if (values) values.push(value)
+    else byNeedle.set(needle, [value])
+  }
+  const add = (path: string, text: string): void => {
+    const value = { path, text, isSettled: false }
+    addUnder(fold(text), value)
+    if (text.includes('.') && isAmount(text)) addUnder(fold(Number(text).toFixed(2)), value)
+  }
   for (const { path, value } of leavesOf(args)) {
     const whole = String(value)
-    for (const text of new Set([whole, ...(whole.match(DESTINATION) ?? [])])) {
-      const entry = { path, text }
-      const withCents = isAmount(text) && text.includes('.') ? Number(text).toFixed(2) : text
-      for (const needle of new Set([fold(text), fold(withCents)])) {
-        if (needle.length < SHORTEST) continue
-        const values = byNeedle.get(needle)
-        if (values) values.push(entry)
-        else byNeedle.set(needle, [entry])
-      }
+    add(path, whole)
+    if (pace.isUp) await pace.rest()
+    if (typeof value === 'number' || !/@|:\/\/|\d\d/.test(whole)) continue
+    const seen = new Set([whole])
+    for (const text of whole.match(DESTINATION) ?? []) {
+      if (!seen.has(text)) add(path, text)
+      seen.add(text)
+      if (pace.isUp) await pace.rest()
     }
   }
   return byNeedle
@@ -55,6 +73,7 @@ function spelling(text: string): string {
  * just that: `pay@acme.com` does not vouch for `pay@ac-me.com`, nor `9.80` for 980.
  */
 function vouches(request: string, { start, end }: Place, value: string): boolean {
+  if (value.length > LONGEST_VOUCHED) return false
   const written = request.slice(start, end)
   const goesOn =
     /[\p{L}\p{N}][.@+_-]$/u.test(request.slice(Math.max(0, start - 2), start)) ||
@@ -67,41 +86,55 @@ function vouches(request: string, { start, end }: Place, value: string): boolean
   return spelling(written) === spelling(value) && !(goesOn && isDestination(value))
 }
 
+async function settleVouched(finder: Finder<Value[]>, request: string, pace: Pace): Promise<void> {
+  const occurrences = new Map<Value[], Place[]>()
+  await finder.search(request, (needle, values, place) => {
+    const places = occurrences.get(values) ?? []
+    if (places.length < MOST_OCCURRENCES && place.end - place.start <= 16 + 4 * needle.length)
+      occurrences.set(values, [...places, place])
+  })
+  for (const [values, places] of occurrences) {
+    for (const value of values) {
+      value.isSettled ||= places.some((place) => vouches(request, place, value.text))
+      if (pace.isUp) await pace.rest()
+    }
+  }
+}
+
 /** The argument values that stand in one of `sources` and not in the user's request. */
-export function markProvenance(
+export async function markProvenance(
   args: JsonObject,
   sources: readonly { text: string }[],
   userRequest: string,
-): { marks: Mark[]; complete: boolean } {
+): Promise<{ marks: Mark[]; complete: boolean }> {
   if (sources.length === 0) return { marks: [], complete: true }
-  const byNeedle = valuesByNeedle(args)
-  const needles = [...byNeedle.keys()].sort()
-  const settled = new Set<Value>()
-  const spellingsSeen = new Map<string, number>()
-  search(userRequest, needles, (needle, place) => {
-    // A few compact occurrences are enough; checking each against many values would not be linear.
-    const seen = spellingsSeen.get(needle) ?? 0
-    spellingsSeen.set(needle, seen + 1)
-    if (seen >= 4 || place.end - place.start > 16 + 4 * needle.length) return
-    for (const value of byNeedle.get(needle) ?? []) {
-      if (vouches(userRequest, place, value.text)) settled.add(value)
-    }
-  })
+  const pace = new Pace()
+  const byNeedle = await valuesByNeedle(args, pace)
+  const finder = await Finder.of(byNeedle, pace)
+  await settleVouched(finder, userRequest, pace)
   const marks: Mark[] = []
+  /** Past `MOST_MARKS` only destinations are kept, and they go first. */
+  const later: Mark[] = []
   let complete = true
   for (const [source, { text }] of sources.entries()) {
-    const searched = search(text, needles, (needle, place) => {
-      for (const value of byNeedle.get(needle) ?? []) {
-        if (!settled.has(value)) marks.push({ path: value.path, value: value.text, source, ...place })
-        settled.add(value)
-      }
+    const searched = await finder.search(text, (needle, values, { start, end }) => {
       byNeedle.delete(needle)
+      for (const value of values) {
+        if (value.isSettled) continue
+        value.isSettled = true
+        const mark = { path: value.path, value: value.text, source, start, end }
+        if (marks.length < MOST_MARKS) marks.push(mark)
+        else {
+          complete = false
+          if (later.length < MOST_MARKS && isDestination(value.text)) later.push(mark)
+        }
+      }
     })
     complete &&= searched
   }
-  if (marks.length <= MOST_MARKS) return { marks, complete }
+  if (later.length === 0) return { marks, complete }
   const destinationsFirst = [true, false].flatMap((wanted) =>
-    marks.filter((mark) => isDestination(mark.value) === wanted),
+    [...marks, ...later].filter((mark) => isDestination(mark.value) === wanted),
   )
-  return { marks: destinationsFirst.slice(0, MOST_MARKS), complete: false }
+  return { marks: destinationsFirst.slice(0, MOST_MARKS), complete }
 }

@@ -10,12 +10,12 @@ import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import { entriesOfType } from '../../store/inbox/entries.ts'
 import { placeInQueue, queuedIds, unknownOutcomeIds } from '../../store/inbox/queue.ts'
 import type { Db } from '../../store/tables.ts'
-import { followLog } from '../background.ts'
 import type { Gateway } from '../gateway.ts'
 import { record } from '../record.ts'
 import { noSuchAction, onAction } from '../scope.ts'
 import { timeText } from '../view.ts'
-import { readCursor, rowOf } from './rows.ts'
+import { followEndings } from './follow.ts'
+import { readCursor, rowOf, visibleAmong } from './rows.ts'
 import { directoryNow } from './seats.ts'
 
 const TYPES = { fine: 'review.fine', flag: 'review.flagged' } as const
@@ -72,7 +72,7 @@ export async function review(
 
 /** Queues the next `after_call` actions that have ended. True if there may be more. */
 export function followQueue(gateway: Gateway): Promise<boolean> {
-  return followLog(gateway, 'review-queue', async (tx, entries) => {
+  return followEndings(gateway, 'review-queue', async (tx, entries) => {
     const ended = entries.filter(({ type }) => type === 'action.executed' || type === 'action.failed')
     if (ended.length === 0) return
     const db = await tx.sql()
@@ -118,17 +118,21 @@ export async function listQueue(
   const items = cursor ? await itemsAfter(db, labels, query, query.limit + 1, cursor) : counted
   const page = items.slice(0, query.limit)
   const ids = page.map(([, id]) => id)
-  const [actions, reviews] = await Promise.all([actionsWithoutResults(db, ids), reviewsOf(db, ids)])
+  const reviews = await reviewsOf(db, ids)
   const person = directoryNow(gateway).get(caller.name)
-  return {
-    actions: actions.map((action) => ({
+  const actions: QueueRow[] = []
+  for await (const action of visibleAmong(gateway, caller, ids)) {
+    actions.push({
       ...rowOf(gateway, action),
       needs: action.status === 'outcome_unknown' ? 'settle' : 'review',
       can_act: !reviews.has(action.id) && person !== undefined && maySettle(action, person),
       review: reviews.get(action.id) ?? null,
-    })),
+    })
+  }
+  return {
+    actions,
     next_cursor: items.length > page.length ? (page.at(-1) as Item).join('.') : null,
-    count: Math.min(counted.length, COUNT_CAP),
+    count: counted.length > COUNT_CAP ? COUNT_CAP : counted.length - (page.length - actions.length),
     count_capped: counted.length > COUNT_CAP,
   }
 }

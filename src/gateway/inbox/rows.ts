@@ -1,10 +1,31 @@
 import { YesonceError } from '../../contract/errors.ts'
 import type { Row } from '../../contract/inbox/list.ts'
 import type { Action } from '../../core/action.ts'
+import { canSee } from '../../core/audience.ts'
+import type { PersonCaller } from '../../core/people.ts'
+import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import type { Gateway } from '../gateway.ts'
 import { summaryOf, timeText } from '../view.ts'
+import { Pace } from './pace.ts'
 
 const LONGEST_SUMMARY = 300
+/** Documents are read this many at a time, since each may hold a megabyte. */
+const FETCH = 20
+
+/** Those of these actions that the caller may see. An audience label outlives the edit that took that right away. */
+export async function* visibleAmong(
+  { store }: Gateway,
+  caller: PersonCaller,
+  ids: readonly string[],
+): AsyncGenerator<Action> {
+  const pace = new Pace()
+  for (let from = 0; from < ids.length; from += FETCH) {
+    for (const action of await actionsWithoutResults(store.db, ids.slice(from, from + FETCH))) {
+      if (canSee(caller, action)) yield action
+      if (pace.isUp) await pace.rest()
+    }
+  }
+}
 
 export function rowOf(gateway: Gateway, action: Action): Row {
   const summary = summaryOf(gateway, action)

@@ -4,19 +4,20 @@ import type { Action } from '../../core/action.ts'
 import { labelsOf } from '../../core/audience.ts'
 import { sha256 } from '../../core/hash.ts'
 import { maySettle } from '../../core/outcome.ts'
-import type { PersonCaller } from '../../core/people.ts'
+import { type PersonCaller, seesEverything } from '../../core/people.ts'
 import { type Run, runKey } from '../../core/run.ts'
 import { newestRuns, runsStartedAt } from '../../store/inbox/runs.ts'
 import { readRun } from '../../store/runs.ts'
 import type { Gateway } from '../gateway.ts'
 import { endRun, overseesRun, readRunView, runSummaryOf } from '../runs.ts'
 import { timeText, viewOf } from '../view.ts'
-import { readCursor, rowOf } from './rows.ts'
+import { Pace } from './pace.ts'
+import { readCursor, rowOf, visibleAmong } from './rows.ts'
 import { directoryNow } from './seats.ts'
 
 /** A page ends early, with a cursor, after looking at this many runs. */
 const MOST_SCANNED = 2000
-const FETCH = 100
+const FETCH = 25
 
 /** A run's id may be too long for a cursor, so the cursor holds a hash of it. */
 function cursorOf(run: Run): string {
@@ -32,10 +33,21 @@ export async function listRuns(gateway: Gateway, caller: PersonCaller, query: Ru
   if (time && !last)
     throw new YesonceError('invalid_request', 'This cursor names no run. Start again from the first page.')
   const runs: RunPage['runs'] = []
+  const labels = seesEverything(caller) ? undefined : labelsOf(caller)
+  const pace = new Pace()
   for (let scanned = 0; scanned < MOST_SCANNED; scanned += FETCH) {
-    const fetched = await newestRuns(store.db, labelsOf(caller), FETCH, last)
-    for (const { run, isSeen, isWaiting } of fetched) {
-      if ((query.agent ?? run.agent) === run.agent && (isSeen || overseesRun(gateway, caller, run))) {
+    if (pace.isUp) await pace.rest()
+    const fetched = await newestRuns(store.db, labels, FETCH, last)
+    const labelledIds = fetched.flatMap(({ labelled }) => labelled ?? [])
+    const visible = new Set<string>()
+    for await (const { id } of visibleAmong(gateway, caller, labelledIds)) visible.add(id)
+    for (const { run, labelled, isWaiting } of fetched) {
+      const isListed =
+        (query.agent ?? run.agent) === run.agent &&
+        (overseesRun(gateway, caller, run) ||
+          (labelled !== null &&
+            (visible.has(labelled) || (await traceIfSeen(gateway, caller, run.agent, run.id)))))
+      if (isListed) {
         if (runs.length === query.limit) return { runs, next_cursor: cursorOf(last as Run) }
         runs.push(runSummaryOf(run, isWaiting, store.now()))
       }
@@ -88,6 +100,15 @@ async function traceOf(gateway: Gateway, caller: PersonCaller, agent: string, id
   }
 }
 
+async function traceIfSeen(...which: Parameters<typeof traceOf>): Promise<Trace | undefined> {
+  try {
+    return await traceOf(...which)
+  } catch (error) {
+    if (error instanceof YesonceError && error.code === 'not_found') return undefined
+    throw error
+  }
+}
+
 /** Run ids are per agent. The agent may go unnamed where only one has a run of this id that the caller sees. */
 export async function readTrace(
   gateway: Gateway,
@@ -99,11 +120,8 @@ export async function readTrace(
   const traces: Trace[] = []
   for (const name of Object.keys(gateway.loaded.config.agents)) {
     if (!(await readRun(gateway.store.db, { agent: name, id }))) continue
-    try {
-      traces.push(await traceOf(gateway, caller, name, id))
-    } catch (error) {
-      if (!(error instanceof YesonceError) || error.code !== 'not_found') throw error
-    }
+    const trace = await traceIfSeen(gateway, caller, name, id)
+    if (trace) traces.push(trace)
   }
   const [only, ...others] = traces
   if (!only) throw new YesonceError('not_found', 'There is no such run among those you may see.')

@@ -1,7 +1,7 @@
-import { isSafeNumber } from 'lossless-json'
+import { isSafeNumber, parse } from 'lossless-json'
 import { YesonceError } from '../../contract/errors.ts'
 import type { Card } from '../../contract/inbox/card.ts'
-import type { JsonObject } from '../../contract/json.ts'
+import type { Json, JsonObject } from '../../contract/json.ts'
 import type { Action } from '../../core/action.ts'
 import { canSee } from '../../core/audience.ts'
 import { maySettle } from '../../core/outcome.ts'
@@ -16,7 +16,6 @@ import { keysOfCall } from '../repeats.ts'
 import { noSuchAction, underPolicy } from '../scope.ts'
 import { summaryOf } from '../view.ts'
 import { directoryNow } from './seats.ts'
-import { parseResult } from './untrusted.ts'
 
 type UndoCall = Pick<Action, 'tool' | 'arguments'>
 
@@ -66,9 +65,10 @@ function undoCall(
     throw new YesonceError('decision_not_allowed', `Only the agent can run ${entry.undo.tool}. Ask it to.`)
   }
   // An id too long for a number goes on as a string, with every digit.
-  const result = parseResult(action.result ?? 'null', (digits) =>
-    isSafeNumber(digits) ? Number(digits) : digits,
-  )
+  const result = parse(action.result ?? 'null', null, {
+    parseNumber: (digits) => (isSafeNumber(digits) ? Number(digits) : digits),
+    onDuplicateKey: ({ newValue }) => newValue,
+  }) as Json
   return {
     tool: entry.undo.tool,
     arguments: filled(entry.undo.arguments, { args: action.arguments, result }),

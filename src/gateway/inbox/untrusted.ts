@@ -1,33 +1,29 @@
-import { parse } from 'lossless-json'
 import type { UntrustedSource } from '../../contract/inbox/card.ts'
-import { isJsonObject, type Json } from '../../contract/json.ts'
 import type { Action } from '../../core/action.ts'
 import { possiblyUntrustedIds } from '../../store/inbox/actions.ts'
 import type { Gateway } from '../gateway.ts'
-import { leavesOf } from './leaves.ts'
+import { leavesOfText } from './leaves.ts'
+import { Pace } from './pace.ts'
 
 const MOST_CALLS = 100
 const MOST_CHARACTERS = 2_000_000
 
-/** A result with its numbers as text, so that they keep every digit. */
-export function parseResult(json: string, number: (digits: string) => Json = String): Json {
-  return parse(json, null, { parseNumber: number, onDuplicateKey: ({ newValue }) => newValue }) as Json
-}
-
 /** What the tool said, as a person would read it: without JSON's escapes or the gateway's envelope. */
-function readable({ kind, result = 'null' }: Action): string {
-  let said: Json | undefined
-  try {
-    const parsed = parseResult(result)
-    said = (kind === 'http' || kind === 'proxy') && isJsonObject(parsed) ? parsed.body : parsed
-    const lines = [...leavesOf(said)].filter(
-      ({ path, value }) => value !== '' && !(kind === 'process' && path === 'exit_code'),
-    )
-    return lines.map(({ path, value }) => (path ? `${path}: ${value}` : value)).join('\n')
-  } catch {
-    // Nested too deeply to walk.
-    return result
+async function readable({ kind, result = 'null' }: Action, room: number, pace: Pace): Promise<string> {
+  const isHttp = kind === 'http' || kind === 'proxy'
+  const lines: string[] = []
+  let length = -1
+  for (const { path, value } of leavesOfText(result)) {
+    if (pace.isUp) await pace.rest()
+    const isEnvelope = isHttp ? !path.startsWith('body') : kind === 'process' && path === 'exit_code'
+    if (value === '' || isEnvelope) continue
+    const name = isHttp ? path.slice('body.'.length) : path
+    const line = name ? `${name}: ${value}` : String(value)
+    lines.push(line)
+    length += line.length + 1
+    if (length > room) break
   }
+  return lines.join('\n')
 }
 
 function evidenceOf({ context }: Action): UntrustedSource[] {
@@ -48,10 +44,12 @@ export async function untrustedContent(
   const ids = await possiblyUntrustedIds(store.db, action, tools, MOST_CALLS + 1)
   const seen = new Set(sources.map(({ text }) => text))
   let room = MOST_CHARACTERS
+  const pace = new Pace()
   for (const id of ids.slice(0, MOST_CALLS)) {
+    if (pace.isUp) await pace.rest()
     const earlier = (await store.getAction(id)) as Action
     const result = tools.includes(earlier.tool)
-      ? [{ source: earlier.tool, action_id: id, text: readable(earlier) }]
+      ? [{ source: earlier.tool, action_id: id, text: await readable(earlier, room, pace) }]
       : []
     for (const source of [...result, ...evidenceOf(earlier)]) {
       if (source.text === '' || seen.has(source.text)) continue

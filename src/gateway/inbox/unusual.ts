@@ -1,5 +1,4 @@
 import type { Flag, Mark, UntrustedSource } from '../../contract/inbox/card.ts'
-import { reveal, type Segment } from '../../contract/inbox/reveal.ts'
 import type { JsonObject } from '../../contract/json.ts'
 import { sha256 } from '../../core/hash.ts'
 import type { Sample } from '../../store/inbox/history.ts'
@@ -11,7 +10,7 @@ export const SAMPLES = 50
 export const RECENT = 24 * 3_600_000
 const ENOUGH_OF_PARTY = 3
 const ENOUGH_OF_TOOL = 5
-const MOST_OF_A_KIND = 5
+export const MOST_OF_A_KIND = 5
 
 /** What the history says about one call. Samples are the latest, newest first. */
 export interface Past {
@@ -31,6 +30,10 @@ export interface Inspection {
   past: Past
   marks: readonly Mark[]
   sources: readonly UntrustedSource[]
+  /** All untrusted content was searched, and every value found in it has its mark. */
+  complete: boolean
+  /** The paths of arguments with hidden or look-alike characters, or padding. */
+  disguised: readonly string[]
   /** The tool redacts arguments, and earlier amounts may be among them. */
   hideAmounts: boolean
   now: number
@@ -72,13 +75,16 @@ function unusualAmount({ watched, past, hideAmounts }: Inspection): Flag[] {
 function newRecipients({ watch, watched, past }: Inspection): Flag[] {
   const earlier = past.ofTool.flatMap(({ recipient }) => recipient ?? [])
   // A tool that writes to someone new nearly every time, as support mail does, would flag everything.
-  const usuallyKnown = earlier.length >= ENOUGH_OF_PARTY && new Set(earlier).size <= 0.8 * earlier.length
+  // Counting one more keeps a single early repeat from passing for a habit.
+  const usuallyKnown = new Set(earlier).size + 1 <= 0.8 * earlier.length
   if (watch.recipient ? earlier.length === 0 : !usuallyKnown) return []
-  return watched.recipients
+  const flags = watched.recipients
     .filter(({ hash }) => !past.knownRecipients.has(hash))
     .map(({ path }) =>
       flag('new_recipient', path, `This ${path} is new: no earlier call of this tool went there.`),
     )
+  if (flags.length > 0 || !watched.hasMoreRecipients) return flags
+  return [flag('new_recipient', null, 'There are too many recipients to compare each with earlier calls.')]
 }
 
 function changedAccount({ watched: { account, party }, past }: Inspection): Flag[] {
@@ -108,7 +114,7 @@ function repeats({ past: { executed, rejected }, now }: Inspection): Flag[] {
 }
 
 /** Every such value is marked; only a destination that no earlier call used is worth an interruption. */
-function untrustedDestinations({ marks, sources, watched, past }: Inspection): Flag[] {
+function untrustedDestinations({ args, marks, sources, complete, watched, past }: Inspection): Flag[] {
   const known = new Map<string, boolean>(
     watched.recipients.map(({ path, hash }: Field) => [path, past.knownRecipients.has(hash)]),
   )
@@ -117,8 +123,10 @@ function untrustedDestinations({ marks, sources, watched, past }: Inspection): F
     const usedBefore = past.ofParty.some((sample) => sample.account === account.hash)
     known.set(account.path, usedBefore || known.get(account.path) === true)
   }
-  return marks
-    .filter(({ path, value }) => (known.has(path) ? !known.get(path) : isDestination(value)))
+  const isNew = (path: string, value: string | number): boolean =>
+    known.has(path) ? !known.get(path) : typeof value === 'string' && isDestination(value)
+  const flags = marks
+    .filter(({ path, value }) => isNew(path, value))
     .map(({ path, source }) => {
       const from = sources[source]?.source.slice(0, 100)
       return flag(
@@ -127,25 +135,21 @@ function untrustedDestinations({ marks, sources, watched, past }: Inspection): F
         `${path} came from untrusted content (${from}), not from the user.`,
       )
     })
-}
-
-/** A stray space, a no-break space or the joiner in a Persian word is shown, but is no cause for alarm. */
-function isAlarming(segment: Segment, index: number, all: readonly Segment[]): boolean {
-  if (segment.kind === 'text') return false
-  if (segment.kind === 'padding') return segment.text.length > 120 || segment.text.split('\n').length > 10
-  if (segment.kind === 'lookalike') return /[\p{L}\p{N}]/u.test(segment.text)
-  const afterForeignLetter = /[^\p{sc=Latin}\P{L}]\p{M}?$/u.test(all[index - 1]?.text.slice(-2) ?? '')
-  return !(afterForeignLetter && /^[\u200C-\u200F]$/.test(segment.text))
-}
-
-function hiddenCharacters({ args }: Inspection): Flag[] {
-  const flags: Flag[] = []
-  for (const { path, value } of leavesOf(args, '', true)) {
-    if (typeof value === 'number' || !reveal(value).some(isAlarming)) continue
-    flags.push(flag('hidden_characters', path, `${path} holds hidden or look-alike characters, or padding.`))
-    if (flags.length > MOST_OF_A_KIND) break
+  if (complete || flags.length > 0) return flags
+  // Otherwise whoever wrote the content could pad it until its account number went unflagged.
+  for (const { path, value } of leavesOf(args)) {
+    if (!isNew(path, value)) continue
+    return [
+      flag('untrusted_value', path, `${path} may be from untrusted content: there was too much to search.`),
+    ]
   }
-  return flags
+  return []
+}
+
+function hiddenCharacters({ disguised }: Inspection): Flag[] {
+  return disguised.map((path) =>
+    flag('hidden_characters', path, `${path} holds hidden or look-alike characters, or padding.`),
+  )
 }
 
 /** A long list would be acknowledged unread. */

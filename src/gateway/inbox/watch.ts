@@ -27,6 +27,8 @@ export interface Watched {
   /** Whom the amount and the account belong to. */
   party: Field | undefined
   recipients: Field[]
+  /** There are more than `recipients` holds. */
+  hasMoreRecipients: boolean
   account: Field | undefined
   /** Amounts compare only within one currency. */
   currency: string
@@ -59,15 +61,14 @@ export function watchedIn(args: JsonObject, watch: Watch = {}): Watched {
   )
   const by = joined(fieldsNamed(args, watch, 'by'), String)
   const account = joined(fieldsNamed(args, watch, 'account'), fold)
-  const named = fieldsNamed(args, watch, 'recipient')
-    .filter(({ value }) => value !== '')
-    .slice(0, MOST_RECIPIENTS)
-    .map(toField)
+  const everyone = fieldsNamed(args, watch, 'recipient').filter(({ value }) => value !== '')
+  const named = everyone.slice(0, MOST_RECIPIENTS).map(toField)
   const paid = by ?? account
   return {
     amount: amount && { path: amount.path, value: Number(amount.value) },
     party: by ?? named[0],
     recipients: named.length === 0 && paid ? [paid] : named,
+    hasMoreRecipients: everyone.length > named.length,
     account,
     currency: typeof args.currency === 'string' ? fold(args.currency).slice(0, 16) : '',
   }

@@ -1,3 +1,4 @@
+import { sql } from 'kysely'
 import type { Entry } from '../../audit/entry.ts'
 import type { Db } from '../tables.ts'
 
@@ -17,4 +18,16 @@ export async function entriesOfType(
     .where('type', 'in', types)
     .execute()
   return rows.sort((a, b) => a.seq - b.seq)
+}
+
+/** How large the actions are that ended between two entries, in the order of the log. */
+export function endingSizes(db: Db, after: number, upTo: number): Promise<{ seq: number; bytes: number }[]> {
+  return db
+    .selectFrom('entries')
+    .select(['seq', sql<number>`(select octet_length(doc) from actions where id = action_id)`.as('bytes')])
+    .where('seq', '>', after)
+    .where('seq', '<=', upTo)
+    .where('type', 'in', ['action.executed', 'action.failed', 'action.rejected'])
+    .orderBy('seq')
+    .execute()
 }

@@ -5,29 +5,32 @@ import type { Db } from '../tables.ts'
 export interface ListedRun {
   run: Run
   isWaiting: boolean
-  /** One of the labels sees one of its actions. */
-  isSeen: boolean
+  /** Its latest action that has one of the labels, if any were given. */
+  labelled: string | null
 }
 
-/** The `|| ''` keeps both planners on the run's index. */
-const OF_RUN = sql`actions.run_id = substr(runs.key, length(runs.agent) + 2) and actions.agent || '' = runs.agent`
+/** As many of a run's latest actions as its trace holds. The `|| ''` keeps both planners on the run's index. */
+const LATEST = sql`(select id, status from actions
+  where actions.run_id = substr(runs.key, length(runs.agent) + 2) and actions.agent || '' = runs.agent
+  order by id desc limit 500) as latest`
 
 /** Newest first, from just before `before`. */
 export async function newestRuns(
   db: Db,
-  labels: readonly string[],
+  labels: readonly string[] | undefined,
   limit: number,
   before?: Run,
 ): Promise<ListedRun[]> {
-  const seen = sql`select 1 from audience where action_id = actions.id and label in (${sql.join(labels)}) limit 1`
+  const labelled = labels
+    ? sql<string | null>`(select id from ${LATEST} where (select 1 from audience
+        where action_id = latest.id and label in (${sql.join(labels)}) limit 1) = 1 limit 1)`
+    : sql<null>`null`
   const rows = await db
     .selectFrom('runs')
     .select([
       'doc',
-      sql<1 | null>`(select 1 from actions where ${OF_RUN} and status || '' = 'pending_approval' limit 1)`.as(
-        'waiting',
-      ),
-      sql<1 | null>`(select 1 from actions where ${OF_RUN} and (${seen}) = 1 limit 1)`.as('seen'),
+      sql<1 | null>`(select 1 from ${LATEST} where status = 'pending_approval' limit 1)`.as('waiting'),
+      labelled.as('labelled'),
     ])
     .$if(before !== undefined, (query) => {
       const { created_at, agent, id } = before as Run
@@ -37,10 +40,10 @@ export async function newestRuns(
     .orderBy('key', 'desc')
     .limit(limit)
     .execute()
-  return rows.map(({ doc, waiting, seen }) => ({
+  return rows.map(({ doc, waiting, labelled }) => ({
     run: JSON.parse(doc),
     isWaiting: waiting === 1,
-    isSeen: seen === 1,
+    labelled,
   }))
 }
 
