@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from '../contract/json.ts'
+import type { JsonObject } from '../contract/json.ts'
+import { parseObject } from '../core/json-text.ts'
 import { VerificationError } from './checkpoint.ts'
 import { contentHash, type Entry } from './entry.ts'
 import { leafHash } from './tree.ts'
@@ -80,15 +81,6 @@ export function readLine(line: string, name: string): ReadLine {
   }
   const erased = content === null && content_hash !== null
   return { seq, at, type, actor, action_id, facts, content, erased, hash } as ReadLine
-}
-
-export function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isJsonObject(value) ? value : undefined
-  } catch {
-    return undefined
-  }
 }
 
 /** The numbers of the entries whose content this entry says was erased. */

@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util'
 import { isOpen, STATUSES, type Status } from '../contract/actions.ts'
 import { type EntryView, type RecordView, recordSchema } from '../contract/audit.ts'
 import type { JsonObject } from '../contract/json.ts'
+import { parseObject, replaceInTokens } from '../core/json-text.ts'
 import { GATEWAY } from '../core/people.ts'
 import { RawJson, stringify } from '../core/raw-json.ts'
 import { openCheckpoint, VerificationError, type VerifierKey } from './checkpoint.ts'
-import { erasedBy, parseObject, type ReadLine, readLine, type Told } from './line.ts'
+import { erasedBy, type ReadLine, readLine, type Told } from './line.ts'
 import { followProof } from './tree.ts'
 
 const DECISIONS = new Map([
@@ -64,6 +65,16 @@ export function recordOf(
   return { record, entries }
 }
 
+/** JSON in a form to compare, with what parsing loses: the last digits of a long number, and a repeated key. */
+function exactly(json: string): unknown {
+  const tokens: string[] = []
+  replaceInTokens(json, (token) => {
+    tokens.push(token)
+    return token
+  })
+  return [JSON.parse(json), tokens.length, tokens.filter((token) => /^-?[\d.]{16}/.test(token))]
+}
+
 /** Proves that each entry of a record is in the signed log, and that the rest of the record says what they say. */
 export function verifyRecord(text: string, key: VerifierKey): ReadLine[] {
   const parsed = parseObject(text)
@@ -84,8 +95,10 @@ export function verifyRecord(text: string, key: VerifierKey): ReadLine[] {
     }
   }
   const endsUnrecorded = !isOpen(record.status) && !outcomeOf(entries) && entries[0]?.facts.drill !== true
-  if (endsUnrecorded || !isDeepStrictEqual(JSON.parse(stringify(record)), parsed)) {
-    throw new VerificationError('Its summary does not say what its entries say.')
+  if (endsUnrecorded || !isDeepStrictEqual(exactly(stringify(record)), exactly(text))) {
+    throw new VerificationError(
+      'Its summary does not say what its entries say. If a viewer saved it, that may have rounded a long number.',
+    )
   }
   return entries
 }

@@ -229,6 +229,52 @@ describe.each(databases)('on $name', (on) => {
     expect(verify(await download(gateway)).erased).toBe(3 + 250 + 1)
   })
 
+  test('retention takes a younger drill with its source', async () => {
+    const gateway = await start({ retention: '10d' })
+    const source = await gateway.propose('echo', { to: 'forgetme' })
+    gateway.ahead = 9 * DAY
+    const copy = await gateway.propose('echo', { to: 'forgetme' })
+    await gateway.gateway.store.write(async (tx) =>
+      noteDrillSource(await tx.sql(), source.action_id, copy.action_id),
+    )
+    gateway.ahead = 11 * DAY
+    await expect.poll(async () => (await gateway.read(source)).erased).toBe(true)
+    expect(await everythingIn(gateway)).not.toContain('forgetme')
+  })
+
+  test('what an old run is given later is kept for the retention, and then erased', async () => {
+    const gateway = await start({ retention: '10d' })
+    const onDay = async (day) => {
+      gateway.ahead = day * DAY
+      while (await expireContent(gateway.gateway));
+      return everythingIn(gateway)
+    }
+    for (const id of ['state', 'step', 'request']) await gateway.send('bot', 'PUT', `/v1/runs/${id}`, {})
+    await onDay(11)
+    await gateway.send('bot', 'PUT', '/v1/runs/state', { state: 'late-1' })
+    await gateway.post('bot', '/v1/runs/step/steps', { type: 'note', text: 'late-2' })
+    await gateway.send('bot', 'PUT', '/v1/runs/request', { user_request: 'late-3' })
+    await onDay(11)
+    expect((await onDay(20)).match(/late-\d/g)).toHaveLength(3)
+    expect(await onDay(22)).not.toContain('late-')
+  })
+
+  test('what a run read from a server goes with the run, and is found by a value within its URI', async () => {
+    const gateway = await start()
+    const { store } = gateway.gateway
+    const action = await gateway.propose('echo', {}, { run_id: 'r' })
+    const read = (run_id, uri) =>
+      store.write((tx) =>
+        tx.log({ type: 'server.read', actor: 'bot', facts: { run_id }, content: { params: { uri } } }),
+      )
+    await read('r', 'crm://forgetme')
+    await read('another', 'crm://people/ann%40example.com')
+    await erase(store, { actions: [action.action_id], runs: [], entries: [] }, { cause: 'request' })
+    expect(await everythingIn(gateway)).not.toContain('forgetme')
+    expect((await findValue(store, { value: 'ann@example.com', anywhere: true })).entries).toHaveLength(1)
+    expect(verify(await download(gateway)).erased).toBe(3)
+  })
+
   test('without retention, content is kept for ever', async () => {
     const gateway = await start()
     await gateway.propose('echo', { to: 'keepme' })

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { parse, stringify } from 'lossless-json'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { parseVerifierKey } from '../../src/audit/checkpoint.ts'
 import { verifyRecord } from '../../src/audit/record.ts'
@@ -97,7 +98,7 @@ describe.each(databases)('on $name', (on) => {
     )
     expect((await gateway.get('audrey', '/v1/actions/act_0/record')).status).toBe(404)
 
-    const indented = save(gateway, JSON.stringify(body, null, 2))
+    const indented = save(gateway, stringify(parse(text), null, 2))
     const { stdout } = await yesonce(['audit', 'verify', indented, '--key', save(gateway, evidence.key)])
     expect(stdout).toMatch(/^Verified 1 record with 4 entries/)
   })

@@ -5,8 +5,10 @@ import type { Action } from '../../core/action.ts'
 import { GATEWAY } from '../../core/people.ts'
 import { type Run, runKey } from '../../core/run.ts'
 import { DERIVED_CONTENT } from '../../store/audit/derived.ts'
-import { blankEntries, deleteRunContent, runIsActive } from '../../store/audit/erase.ts'
+import { leafPages, stretchOf } from '../../store/audit/entries.ts'
+import { blankEntries, deleteRunContent, lateContentMark, runIsActive } from '../../store/audit/erase.ts'
 import { drillsMadeFrom } from '../../store/oversight/drills.ts'
+import { readRun } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
 import type { Tx } from '../../store/transaction.ts'
 import { forgetRepeats } from '../repeats.ts'
@@ -23,6 +25,8 @@ export interface Erasure {
   cause: 'request' | 'retention'
   reason?: string | undefined
 }
+
+export const RETENTION: Erasure = { cause: 'retention' }
 
 export interface Targets {
   actions: string[]
@@ -63,6 +67,7 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
   }
   const report: ErasureReport = { actions: 0, runs: 0, entries: 0, kept: [] }
   const runs = [...targets.runs]
+  const endedRuns: RunName[] = []
   const copies = await drillsMadeFrom(store.db, targets.actions)
   await inBatches(store, [...new Set([...targets.actions, ...copies])], async (tx, ids) => {
     const finished: Action[] = []
@@ -85,13 +90,32 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
         report.kept.push(
           `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let that end${again}.`,
         )
-      } else if (await eraseRun(tx, run, erasure)) report.runs++
+        continue
+      }
+      endedRuns.push(run)
+      if (await eraseRun(tx, run, erasure)) report.runs++
     }
   })
-  await inBatches(store, targets.entries, async (tx, seqs) => {
+  await inBatches(store, [...targets.entries, ...(await readsIn(store, endedRuns))], async (tx, seqs) => {
     report.entries += await eraseEntries(tx, seqs, erasure)
   })
   return report
+}
+
+/** The entries of what these runs read from MCP servers. They belong to no action, so the log is searched. */
+async function readsIn({ db }: Store, runs: readonly RunName[]): Promise<number[]> {
+  let since = Number.POSITIVE_INFINITY
+  for (const name of runs) since = Math.min(since, (await readRun(db, name))?.created_at ?? since)
+  if (since === Number.POSITIVE_INFINITY) return []
+  const keys = new Set(runs.map(({ agent, id }) => runKey(agent, id)))
+  const seqs: number[] = []
+  for await (const leaves of leafPages(db, await stretchOf(db, { since }), { type: 'server' })) {
+    for (const { seq, actor, facts } of leaves) {
+      const { run_id } = JSON.parse(facts)
+      if (run_id !== undefined && keys.has(runKey(actor, run_id))) seqs.push(seq)
+    }
+  }
+  return seqs
 }
 
 async function inBatches<Item>(
@@ -127,11 +151,16 @@ export async function eraseEntries(tx: Tx, seqs: readonly number[], why: Erasure
   return entries.length
 }
 
+export function holdsText({ user_request, ending }: Run): boolean {
+  return user_request !== undefined || ending?.summary !== undefined
+}
+
 /** False if it had no content. */
 export async function eraseRun(tx: Tx, { agent, id }: RunName, why: Erasure): Promise<boolean> {
   const run = await tx.getRun(agent, id)
   const hadRows = await deleteRunContent(await tx.sql(), runKey(agent, id))
-  if (!run || !(hadRows || run.user_request !== undefined || run.ending?.summary !== undefined)) return false
+  if (!run || !(hadRows || holdsText(run))) return false
+  tx.putMark(lateContentMark(runKey(agent, id)), undefined)
   tx.putRun({
     ...run,
     user_request: undefined,
@@ -150,6 +179,7 @@ function withoutContent(action: Action): Action {
     salt: '',
     arguments: {},
     original_arguments: undefined,
+    replaced_arguments: undefined,
     context: undefined,
     result: undefined,
     truncated: undefined,

@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from 'node:querystring'
 import { leavesOf } from '../../audit/redact.ts'
 import { YesonceError } from '../../contract/errors.ts'
 import type { Json } from '../../contract/json.ts'
@@ -27,7 +28,10 @@ export async function findValue({ db }: Store, search: Search): Promise<Targets>
     `(?<![\\p{L}\\p{N}])${wanted.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&')}(?![\\p{L}\\p{N}])`,
     'u',
   )
-  const mentions = (value: unknown): boolean => wordsIn(value).some((text) => words.test(folded(text)))
+  const mentions = (value: unknown): boolean =>
+    wordsIn(value).some(
+      (text) => words.test(folded(text)) || (text.includes('%') && words.test(folded(percentDecode(text)))),
+    )
   // Parsing undoes escapes but rounds long numbers, so those are looked for in the text itself.
   const textMentions = (json: string): boolean =>
     mentions(JSON.parse(json)) || (/^\d+$/.test(wanted) && words.test(json))

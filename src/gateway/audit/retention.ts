@@ -3,21 +3,21 @@ import type { Action } from '../../core/action.ts'
 import { leafPages } from '../../store/audit/entries.ts'
 import { quietSince, runIsActive } from '../../store/audit/erase.ts'
 import { advanceSeal, readSeal } from '../../store/audit/seal.ts'
+import { drillsMadeFrom } from '../../store/oversight/drills.ts'
 import type { Tx } from '../../store/transaction.ts'
 import type { Records } from '../gateway.ts'
 import {
   distinctRuns,
   ERASED_PER_WRITE,
-  type Erasure,
   eraseActions,
   eraseEntries,
   eraseRun,
   isUnfinished,
+  RETENTION,
   type RunName,
   runsOf,
 } from './erase.ts'
-
-const RETENTION: Erasure = { cause: 'retention' }
+import { expireLateContent } from './late-content.ts'
 
 /**
  * Follows the log at the distance of `retention` and erases what it passes: an action at its last entry, a
@@ -37,7 +37,7 @@ export async function expireContent({ store, loaded }: Records): Promise<boolean
     old.push(...(firstYoung < 0 ? leaves : leaves.slice(0, firstYoung)))
   }
   const last = old.at(-1)
-  if (!last) return false
+  if (!last) return expireLateContent(store, cutoff)
   await store.write(async (tx) => {
     if (await advanceSeal(await tx.sql(), seal, { expired: last.seq }))
       await expire(tx, old, last.seq, cutoff)
@@ -49,7 +49,8 @@ async function expire(tx: Tx, old: Leaf[], upTo: number, cutoff: number): Promis
   const db = await tx.sql()
   const ids = await quietSince(db, [...new Set(old.flatMap(({ action_id }) => action_id ?? []))], upTo)
   const actions: Action[] = []
-  for (const id of ids) {
+  // A drill repeats its source's content, and may be far younger.
+  for (const id of new Set([...ids, ...(await drillsMadeFrom(db, ids))])) {
     const action = await tx.getAction(id)
     if (action && !isUnfinished(action)) actions.push(action)
   }

@@ -1,5 +1,6 @@
-import { sql } from 'kysely'
+import { type SqlBool, sql } from 'kysely'
 import type { Action } from '../../core/action.ts'
+import { type Run, runKey } from '../../core/run.ts'
 import { actionFromRow } from '../shapes.ts'
 import type { Db } from '../tables.ts'
 
@@ -52,6 +53,40 @@ export async function deleteRunContent(db: Db, key: string): Promise<boolean> {
   const states = await db.deleteFrom('run_states').where('key', '=', key).executeTakeFirstOrThrow()
   const steps = await db.deleteFrom('run_steps').where('run_key', '=', key).executeTakeFirstOrThrow()
   return states.numDeletedRows + steps.numDeletedRows > 0n
+}
+
+/** The mark that holds when content was first found in a run that is older than the retention. */
+export const lateContentMark = (key: string): string => `late-content:${key}`
+
+/** Runs that began before `time`, oldest first, from just after `after`. `hasRows` is for saved state or steps. */
+export async function runsBefore(
+  db: Db,
+  time: number,
+  limit: number,
+  after?: Run,
+): Promise<{ run: Run; hasRows: boolean; noted: number | undefined }[]> {
+  const from = after ? runKey(after.agent, after.id) : ''
+  const rows = await db
+    .selectFrom('runs')
+    .select([
+      'doc',
+      sql<1 | null>`coalesce((select 1 from run_states where run_states.key = runs.key),
+        (select 1 from run_steps where run_key = runs.key limit 1))`.as('stored'),
+      sql<string | null>`(select value from marks where marks.key = ${lateContentMark('')} || runs.key)`.as(
+        'noted',
+      ),
+    ])
+    .where('created_at', '<', time)
+    .where(sql<SqlBool>`(created_at, key) > (${after?.created_at ?? 0}, ${from})`)
+    .orderBy('created_at')
+    .orderBy('key')
+    .limit(limit)
+    .execute()
+  return rows.map(({ doc, stored, noted }) => ({
+    run: JSON.parse(doc),
+    hasRows: stored === 1,
+    noted: noted === null ? undefined : Number(noted),
+  }))
 }
 
 export async function* everyAction(db: Db, withResults: boolean): AsyncGenerator<Action> {
