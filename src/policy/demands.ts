@@ -4,16 +4,18 @@ import type { Directory } from '../core/people.ts'
 import { describeSeats, emptySeats, meetsDemands } from '../core/quorum.ts'
 import type { Demand, Verdict } from '../core/verdict.ts'
 import type { Voice } from './entry.ts'
+import type { Facts } from './types.ts'
 
 interface Parties {
   owner: string
   requester: Requester | null
   directory: Directory
+  escalations: Facts['escalations']
 }
 
 /** Adds what the voices ask for to `verdict.demands`. Returns why nobody could give it, if so. */
 export function addDemands(verdict: Verdict, voices: readonly Voice[], parties: Parties): string | undefined {
-  const { owner, requester, directory } = parties
+  const { owner, requester, directory, escalations } = parties
   const manager = requester ? directory.get(requester.name)?.manager : undefined
   const asked = new Set<string>()
   for (const { source, approvers, escalate, asks } of voices) {
@@ -36,12 +38,11 @@ export function addDemands(verdict: Verdict, voices: readonly Voice[], parties: 
   }
 
   const people = [...directory.values()]
-  if (meetsDemands({ verdict, requester }, people)) return undefined
-  const unmet = verdict.demands.find(
-    (demand) => emptySeats({ verdict, requester }, demand, people).length > 0,
-  ) as Demand
+  const ballot = { verdict, requester, escalations }
+  if (meetsDemands(ballot, people)) return undefined
+  const unmet = verdict.demands.find((demand) => emptySeats(ballot, demand, people).length > 0) as Demand
   const needs = `Nobody is left who could approve this call: it needs ${describeSeats(unmet.seats)}`
-  return requester && emptySeats({ verdict, requester: null }, unmet, people).length === 0
+  return requester && emptySeats({ ...ballot, requester: null }, unmet, people).length === 0
     ? `${needs}, and ${requester.name} cannot approve their own request.`
     : `${needs}, and too few of them are active.`
 }

@@ -62,7 +62,8 @@ export function judge(bench: Bench, owner: string | undefined, call: Call, facts
   if (verdict.approval !== 'before_call') return verdict
 
   verdict.passkey = bench.passkey || deciding.some(({ passkey }) => passkey)
-  const text = addDemands(verdict, deciding, { owner, requester: call.requester, directory: facts.directory })
+  const { directory, escalations } = facts
+  const text = addDemands(verdict, deciding, { owner, requester: call.requester, directory, escalations })
   return text ? deny(verdict, { kind: 'no_approver', name: entries[0].key, approval: 'deny', text }) : verdict
 }
 
