@@ -142,3 +142,31 @@ test("the gateway's own tools are offered over MCP, gated once, and become evide
   expect(world.paid(order)).toEqual([80])
   expect(await world.actions(order)).toHaveLength(1)
 })
+
+test('the model is told of an edit to a call over MCP', async () => {
+  const order = newOrder()
+  const refund = { id: 'toolu_0', name: 'mcp__yesonce__refund', input: { order, amount: 80 } }
+  const extra = (gate) => ({ mcpServers: { yesonce: gate.mcpServer }, allowedTools: ['mcp__yesonce'] })
+  const edit = { type: 'edit', arguments: { order, amount: 37 }, message: 'Only the lid.' }
+  const { heard } = await play({ [PROMPT]: [[refund]] }, () => world.decide(order, edit), { extra })
+  expect(world.paid(order)).toEqual([37])
+  expect(heard[PROMPT]).toMatch(/dana edited the arguments.*Only the lid.*amount\W+37/)
+})
+
+test('a resumed session is still untrusted, in another process too', async () => {
+  const read = { id: 'toolu_0', name: 'mcp__yesonce__read_mail', input: {} }
+  const { options } = await scriptedClaude({ [PROMPT]: [[read]] })
+  async function converse(more) {
+    const gate = new ClaudeGate(world.agent)
+    const gated = {
+      hooks: gate.hooks,
+      mcpServers: { yesonce: gate.mcpServer },
+      allowedTools: ['mcp__yesonce'],
+    }
+    const messages = query({ prompt: PROMPT, options: { ...options, ...gated, ...more } })
+    return (await drain(gate.watch(messages))).at(-1).session_id
+  }
+  const resume = await converse()
+  await converse({ resume })
+  expect(await world.agent.run(`${resume}:2`).get()).toMatchObject({ untrusted: true, status: 'completed' })
+})

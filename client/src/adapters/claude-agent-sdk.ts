@@ -7,6 +7,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk'
 import { watchdog } from '../backoff.ts'
 import { ClaudeSession, HOOK_EVENTS, type HookEvent, type HookOptions } from '../claude/hooks.ts'
+import { inputTokensOf } from '../claude/usage.ts'
 import type { Yesonce } from '../client.ts'
 import type { RunEnding, Step } from '../types.ts'
 
@@ -95,8 +96,7 @@ class Meter {
       // Each content block of a reply comes as a message of its own, before the output has been counted.
       const { id, model, usage } = message.message
       this.#seen.add(id)
-      const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0)
-      return { step_id: id, model, input_tokens: usage.input_tokens + cached }
+      return { step_id: id, model, input_tokens: inputTokensOf(usage) }
     }
     if (message.type !== 'result') return undefined
     const outputTokens = Object.values(message.modelUsage).reduce((sum, usage) => sum + usage.outputTokens, 0)

@@ -11,6 +11,8 @@ export interface HookEvent {
   hook_event_name: string
   session_id: string
   cwd?: string
+  /** Of `SessionStart`. */
+  source?: string
   prompt?: string
   tool_name?: string
   tool_input?: unknown
@@ -47,6 +49,7 @@ export interface HookOptions {
 }
 
 export const HOOK_EVENTS = [
+  'SessionStart',
   'UserPromptSubmit',
   'PreToolUse',
   'PostToolUse',
@@ -81,15 +84,19 @@ export class ClaudeSession {
     switch (event.hook_event_name) {
       case 'PreToolUse':
         return this.#gate(event, signal).catch((error) => deny(`The call did not run. ${messageOf(error)}`))
+      case 'SessionStart':
+        // Nothing names the conversation that a fork copies, so nobody knows what it has read.
+        if (event.source === 'fork') this.#noteUntrusted()
+        break
       case 'UserPromptSubmit':
-        await this.#begin(cut(event.prompt ?? '', TEXT_CHARACTERS), signal)
+        this.#notes.set('request', cut(event.prompt ?? '', TEXT_CHARACTERS))
+        await this.#prepare(signal)
         break
       case 'PostToolUse':
-        this.#keepEvidence(event)
-        await this.#report(event.tool_use_id, 'executed', event.tool_response)
+        await this.#afterCall(event, 'executed', event.tool_response)
         break
       case 'PostToolUseFailure':
-        await this.#report(event.tool_use_id, 'failed', { error: event.error })
+        await this.#afterCall(event, 'failed', { error: event.error })
         break
       case 'PostToolBatch':
         // A claimed call that had neither of the events above was stopped by Claude's own permissions.
@@ -111,12 +118,45 @@ export class ClaudeSession {
     })
   }
 
-  async #begin(userRequest: string, signal?: AbortSignal): Promise<void> {
-    this.#notes.set('request', userRequest)
-    if (this.#notes.get('run')) return
-    // A resumed conversation keeps its id, but its earlier run has ended.
-    this.#notes.set('run', `${this.#id}:${Date.now().toString(36)}`)
-    await this.run.start({ userRequest, onBehalfOf: this.#options.onBehalfOf, signal })
+  /** Starts the run if need be, and tells it of untrusted content. No call is proposed until both are done. */
+  async #prepare(signal?: AbortSignal): Promise<void> {
+    if (!this.#notes.get('run')) this.#notes.set('run', (await this.#startRun(signal)).id)
+    if (this.#notes.get('untrusted') !== 'untold') return
+    await this.run.start({ untrusted: true, signal })
+    this.#notes.set('untrusted', 'told')
+  }
+
+  /** A resumed conversation keeps its id and all that it has read, but its earlier runs have ended. */
+  async #startRun(signal?: AbortSignal): Promise<Run> {
+    const options = { userRequest: this.#notes.get('request'), onBehalfOf: this.#options.onBehalfOf, signal }
+    let earlier: Run | undefined
+    for (let count = 1; ; count++) {
+      const run = this.#yesonce.run(count === 1 ? this.#id : `${this.#id}:${count}`)
+      try {
+        await run.start(options)
+      } catch (error) {
+        if (!hasCode(error, 'run_ended')) throw error
+        earlier = run
+        continue
+      }
+      if ((await earlier?.get({ signal }))?.untrusted) await run.start({ untrusted: true, signal })
+      return run
+    }
+  }
+
+  #noteUntrusted(): void {
+    if (!this.#notes.get('untrusted')) this.#notes.set('untrusted', 'untold')
+  }
+
+  async #afterCall(event: HookEvent, status: 'executed' | 'failed', result: unknown): Promise<void> {
+    const { tool_name: source = '' } = event
+    const isOutside = READS_OUTSIDE_TEXT.test(source)
+    if (isOutside) {
+      this.#noteUntrusted()
+      this.#keepEvidence(source, result)
+    }
+    await this.#report(event.tool_use_id, status, result)
+    if (isOutside) await this.#prepare()
   }
 
   async #gate(event: HookEvent, signal?: AbortSignal): Promise<HookAnswer> {
@@ -124,6 +164,7 @@ export class ClaudeSession {
     if (typeof tool !== 'string' || !callId) return deny('The hook input has no tool_name or tool_use_id.')
     const { gatedServers = ['yesonce'], onBehalfOf } = this.#options
     if (gatedServers.some((server) => tool.startsWith(`mcp__${server}__`))) return {}
+    await this.#prepare(signal)
     const context = {
       goal: event.cwd && `Working in ${event.cwd}`,
       user_request: this.#notes.get('request'),
@@ -161,9 +202,9 @@ export class ClaudeSession {
     return JSON.parse(this.#notes.get('evidence') ?? '[]')
   }
 
-  #keepEvidence({ tool_name: source = '', tool_response }: HookEvent): void {
-    if (this.#options.evidence === false || !READS_OUTSIDE_TEXT.test(source)) return
-    const latest = { source, text: cut(toText(tool_response), TEXT_CHARACTERS), untrusted: true }
+  #keepEvidence(source: string, result: unknown): void {
+    if (this.#options.evidence === false) return
+    const latest = { source, text: cut(toText(result), TEXT_CHARACTERS), untrusted: true }
     this.#notes.set('evidence', JSON.stringify([...this.#evidence().slice(-2), latest]))
   }
 }

@@ -1,10 +1,11 @@
 import { watchdog } from '../../../client/src/backoff.ts'
-import { ClaudeSession, type HookEvent } from '../../../client/src/claude/hooks.ts'
+import { ClaudeSession, type HookEvent, type Notes } from '../../../client/src/claude/hooks.ts'
 import { Yesonce } from '../../../client/src/client.ts'
 import { messageOf } from '../../../client/src/errors.ts'
 import { fileNotes } from './notes.ts'
-import { GRACE_SECONDS, parseHookOptions } from './options.ts'
+import { GRACE_SECONDS, parseHookOptions, USAGE_EVENTS } from './options.ts'
 import { plainFetch } from './plain-fetch.ts'
+import type { Transcripts } from './transcript.ts'
 
 // An ES import of a built-in module loads all its lazy parts too.
 const { readFileSync } = process.getBuiltinModule('node:fs')
@@ -36,13 +37,22 @@ export async function runHook([host, ...flags]: string[]): Promise<void> {
     }
     const patience = watchdog(wait * 1000, stopping.signal, `Nobody decided within ${wait} seconds.`)
     const yesonce = new Yesonce({ fetch: plainFetch, retryFor: 3000 })
-    const session = new ClaudeSession(yesonce, event.session_id, fileNotes(event.session_id), options)
+    const notes = fileNotes(event.session_id)
+    const session = new ClaudeSession(yesonce, event.session_id, notes, options)
+    await meter(session, event, notes).catch(yesonce.transport.onError)
     const answer = await session.handle(event, patience.signal)
     patience.stop()
     process.stdout.write(`${JSON.stringify(answer)}\n`)
   } catch (error) {
     fail(error)
   }
+}
+
+async function meter(session: ClaudeSession, event: HookEvent & Transcripts, notes: Notes): Promise<void> {
+  const { hook_event_name: name } = event
+  if (name === 'UserPromptSubmit' && !notes.get('since')) notes.set('since', String(Date.now()))
+  const since = USAGE_EVENTS.includes(name) && notes.get('run') && notes.get('since')
+  if (since) await (await import('./transcript.ts')).reportUsage(session.run, event, notes, Number(since))
 }
 
 function readEvent(): HookEvent {

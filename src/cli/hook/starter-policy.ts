@@ -1,8 +1,8 @@
-const SECRET_PATH = String.raw`(?i)(^|[/\\\\:= ])(\\.env|\\.ssh|\\.aws|\\.gnupg|\\.kube|\\.netrc|\\.npmrc|\\.git-credentials)\\b|\\.(pem|key)\\b|credentials|/environ\\b`
+/** A name may follow anything, such as the star of a glob or the `prod` of `prod.env`. */
+const SECRET_PATH = String.raw`(?i)\\.(env|envrc|ssh|aws|azure|gnupg|kube|docker|netrc|npmrc|pypirc|pgpass|pem|key|p12|pfx|tfstate)\\b|\\bid_(rsa|ecdsa|ed25519)|credentials|/environ\\b|\\.config.(gh|gcloud)\\b|\\.(claude|mcp)\\.json|\\.claude.settings|yesonce\\.db`
 const CONTROL_PATH = String.raw`(?i)(^|[/\\\\])(\\.claude|\\.mcp\\.json|yesonce\\.yaml|yesonce[/\\\\]claude-)`
 
 const QUIET_TOOLS = [
-  'Agent',
   'AskUserQuestion',
   'EnterPlanMode',
   'ExitPlanMode',
@@ -46,7 +46,7 @@ tools:
           && shell_words(args.command).all(word,
             !word.startsWith("-") || word.matches("^(-[alhsp1]+|-n?[0-9]*|--(stat|oneline|short|cached|staged|name-only)?)$"))
           && !shell_words(args.command).exists(word,
-            word.matches("^/|(^|/)\\.\\.(/|$)") || word.matches("${SECRET_PATH}"))
+            word.matches("^([A-Za-z]:)?[/\\\\]|(^|[/\\\\:])\\.\\.([/\\\\]|$)") || word.matches("${SECRET_PATH}"))
         approval: none
       - name: force-push
         when: args.command.matches("\\bgit\\b.*\\bpush\\b.*\\s(--force|-f)(\\s|$)")
@@ -111,7 +111,18 @@ ${['Write', 'Edit']
     approval: before_call
     reason: A URL can carry data out.
 
-  # These act only on the conversation. A subagent's own calls come through the hook too.
+  Agent:
+    caller: true
+    idempotent: true
+    approval: none
+    reason: A subagent's own calls come through the hook too.
+    rules:
+      - name: elsewhere
+        when: has(args.isolation)
+        approval: before_call
+        reason: This creates a work tree, or starts an agent on another machine, where the hook does not run.
+
+  # These act only on the conversation.
 ${QUIET_TOOLS.map((tool) => `  ${tool}: { caller: true, idempotent: true, approval: none, reason: No outside effect. }`).join('\n')}
 
 tests:
@@ -123,6 +134,8 @@ tests:
   - { tool: Read, arguments: { file_path: /app/src/index.ts }, expect: none }
   - { tool: Read, arguments: { file_path: /app/.env }, expect: before_call }
   - { tool: Grep, arguments: { pattern: TODO }, expect: none }
+  - { tool: Grep, arguments: { pattern: KEY, glob: "*.env" }, expect: before_call }
+  - { tool: Agent, arguments: { prompt: Fix it., isolation: remote }, expect: before_call }
   - { tool: Write, arguments: { file_path: /app/README.md }, expect: before_call }
   - { tool: Edit, arguments: { file_path: /app/.claude/settings.json }, expect: deny }
   - { tool: mcp__github__merge_pull_request, expect: before_call }`
