@@ -58,7 +58,12 @@ export class Upstream extends EventEmitter<{ change: []; settled: [] }> {
 
   /** Waits for the attempt that is under way or next, for at most `patience` milliseconds. */
   async settled(patience: number): Promise<void> {
-    if (!this.ready) await once(this, 'settled', { signal: AbortSignal.timeout(patience) }).catch(() => {})
+    if (this.ready) return
+    // Unlike AbortSignal.timeout, this timer keeps a process alive that has nothing else to wait for yet.
+    const limit = new AbortController()
+    const timer = setTimeout(() => limit.abort(), patience)
+    await once(this, 'settled', { signal: limit.signal }).catch(() => {})
+    clearTimeout(timer)
   }
 
   async close(): Promise<void> {
