@@ -87,10 +87,10 @@ test(
   async () => {
     const files = JSON.stringify(filesystemServer('${workspaceFolder}'))
     const { read, run, config, folder } = project({
-      '.env': 'export WIKI_TOKEN="hush-1"\r\nWIKI_SPACE=help # ours\r\n',
+      '.env': 'export WIKI_TOKEN="hush-1"\r  \r\n  # Where\r\nWIKI_SPACE=help # ours\r\n',
       '.vscode/mcp.json': `\uFEFF// Our servers\r\n{\r\n\t"inputs": [{ "id": "wiki-key", "password": true }],\r\n\t"servers": {
 \t\t/* Local */ "files": ${files},
-\t\t"wiki": { "command": "wiki-mcp", "envFile": "\${workspaceFolder}/.env", "env": { "KEY": "\${input:wiki-key}" } },
+\t\t"wiki": { "command": "wiki-mcp", "sandboxEnabled": true, "envFile": "\${workspaceFolder}/.env", "env": { "KEY": "\${input:wiki-key}" } },
 \t\t"off": { "command": "off-mcp", "disabled": true }, // for now
 \t},\r\n}`,
     })
@@ -104,6 +104,7 @@ test(
       KEY: 'secret:wiki_key',
     })
     expect(secrets.wiki_key).toEqual({ env: 'YESONCE_SECRET_WIKI_KEY' })
+    expect(stdout).toContain('not carried over: sandboxEnabled')
     expect(stdout).toContain('export YESONCE_SECRET_WIKI_KEY=')
     expect(new Set(Object.values(tools).map(({ approval }) => approval))).toEqual(new Set(['before_call']))
     expect(read('yesonce.yaml')).toContain('before_call # proposed: none')
@@ -133,7 +134,24 @@ test(
   SLOW,
 )
 
+test(
+  'a server that fails before anything is sent is reported, and the import goes on',
+  async () => {
+    const remote = await startUpstream()
+    onTestFinished(remote.stop)
+    const crm = { url: remote.origin, headers: { Authorization: 'Bearer ключ' } }
+    const { code, stdout } = await project({ 'mcp.json': { mcpServers: { crm } } }).run([
+      'init',
+      '--from',
+      'mcp.json',
+    ])
+    expect([code, stdout]).toEqual([0, expect.stringContaining('The tools of crm could not be listed')])
+  },
+  SLOW,
+)
+
 test.each([
+  ['```json\n{}\n```', /Remove the ``` lines/],
   [
     '{\n "mcpServers": { "a": { "command": "hush" "args": [] } } }',
     /mcp\.json:2:43: Not valid JSON: comma expected/,

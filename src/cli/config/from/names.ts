@@ -5,7 +5,11 @@ export function wordsOf(name: string): string[] {
 
 /** Letters, digits, - and single inner _: valid for a server, a tool and a placeholder, and in every MCP client. */
 export function plainName(text: string, fallback: string): string {
-  const joined = text.replace(/[^A-Za-z\d-]+/g, '_').slice(0, 60)
+  const joined = text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/[^A-Za-z\d-]+/g, '_')
+    .slice(0, 60)
   return joined.replace(/^[_-]+|[_-]+$/g, '') || fallback
 }
 

@@ -24,7 +24,8 @@ export function readDocument(file: string): JsonObject {
     const { value, flaw } = isJson ? fromJson(text) : fromYaml(text)
     if (!flaw) return objectOf(value)
     const lines = text.slice(0, flaw.offset).split('\n')
-    throw new Error(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${flaw.cause}`)
+    const advice = adviceOn(text.split('\n')[lines.length - 1] ?? '')
+    throw new Error(`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${flaw.cause}${advice}`)
   } catch (error) {
     throw error instanceof RangeError ? new Error(`${file} is nested too deeply.`) : error
   }
@@ -36,13 +37,14 @@ function fromJson(text: string): { value?: Json; flaw?: Flaw | undefined } {
   const [first] = errors
   if (!first) return tree ? { value: getNodeValue(tree), flaw: repeatedKey(tree) } : {}
   const code = printParseErrorCode(first.error)
-  const advice =
-    code === 'InvalidEscapeCharacter' || code === 'InvalidUnicode'
-      ? ' Double each backslash in a path.'
-      : /[\u00A0\u2018-\u201F']/.test(text[first.offset] ?? '')
-        ? ' Use straight double quotes and plain spaces.'
-        : ''
+  const advice = /Escape|Unicode/.test(code) ? ' Double each backslash in a path.' : ''
   return { flaw: { offset: first.offset, cause: `Not valid JSON: ${wordsOf(code).join(' ')}.${advice}` } }
+}
+
+/** What pasting from a web page or a chat leaves behind. */
+function adviceOn(faultyLine: string): string {
+  if (faultyLine.startsWith('```')) return ' Remove the ``` lines.'
+  return /[\u00A0\u2018-\u201F]/.test(faultyLine) ? ' Use straight quotes and plain spaces.' : ''
 }
 
 function repeatedKey({ type, children = [] }: Node): Flaw | undefined {

@@ -9,7 +9,7 @@ import { type Draft, type ImportOptions, isWanted, objectOf } from '../draft.ts'
 import { plainName, unusedName } from '../names.ts'
 import { propose } from '../propose.ts'
 import type { ClientFile } from './file.ts'
-import { serverOf } from './server.ts'
+import { serverOf, unreadKeysOf } from './server.ts'
 import { Values } from './values.ts'
 
 /** A client's entry, and its name behind the gateway. */
@@ -32,6 +32,9 @@ export async function importServers(
       draft.vet('servers', server, definition)
       draft.servers.set(server, definition)
       moved.push({ path, server })
+      const unread = unreadKeysOf(entry)
+      if (unread.length > 0)
+        draft.notes.add(`These settings of ${name} are not carried over: ${unread.join(', ')}.`)
     })
   }
   await listTools(draft, options.config)

@@ -6,7 +6,7 @@ import { z } from 'zod'
 import { readText } from '../../../../config/read-text.ts'
 import type { Json, JsonObject } from '../../../../contract/json.ts'
 import { holdsCredential } from '../credentials.ts'
-import { Unmappable } from '../draft.ts'
+import { objectOf, Unmappable } from '../draft.ts'
 import { isPlain, type Part, textOf, type Values } from './values.ts'
 
 const text = z.union([z.string(), z.number(), z.boolean()], 'Expected text').transform(String)
@@ -43,6 +43,12 @@ export function serverOf(listed: Json, values: Values, folders: Folders): JsonOb
   )
     throw new Unmappable('it already leads to a yesonce gateway.')
   return entry.url ? remoteOf(entry, entry.url, values) : programOf(entry, values, folders)
+}
+
+/** Such as a sandbox or a list of allowed tools, which must not vanish unnoticed. */
+export function unreadKeysOf(listed: Json): string[] {
+  const read = ['disabled', 'enabled', ...Object.keys(entrySchema.shape)]
+  return Object.keys(objectOf(listed)).filter((key) => !read.includes(key))
 }
 
 function pairsOf(record: Entry['env']): [string, string][] {
@@ -113,7 +119,12 @@ function programOf(entry: Entry, values: Values, { workspace, home }: Folders): 
 
 function variablesIn(file: string): [string, string][] {
   try {
-    return Object.entries(parseEnv(readText(file))) as [string, string][]
+    // Node's parser makes a lone CR, and spaces before a blank, a comment or a name, part of the next name.
+    const lines = readText(file).split(/\r\n?|\n/)
+    const tidy = lines.map((line) => line.replace(/^\s+(?=$|#|[\w ]+=)/, '')).join('\n')
+    const variables = Object.entries(parseEnv(tidy)) as [string, string][]
+    if (variables.every(([name]) => /^[\w.-]+$/.test(name))) return variables
+    throw new Error(`${file} has a line that is not NAME=value.`)
   } catch (error) {
     throw new Unmappable(`its envFile ${(error as Error).message}`)
   }

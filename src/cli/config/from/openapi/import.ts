@@ -38,6 +38,10 @@ export function importOperations(draft: Draft, document: JsonObject, options: Im
       }
     })
   }
+  if (!objectOf(document.components).securitySchemes)
+    draft.notes.add(
+      'The document names no security scheme. If the API needs a key, add a secret and a header.',
+    )
 }
 
 function addressOf(server: Json | undefined): string {

@@ -40,7 +40,7 @@ export function toolOf(draft: Draft, document: JsonObject, operation: Operation)
 
   const route = path.replace(/\{([^{}]*)\}/g, (_, key: string) => request.segments.get(key) as string)
   const definition = {
-    ...wordsFor(operation, request),
+    ...wordsFor(operation, route, request),
     http: { method, url: base + route, ...(auth && { auth }), ...request.templates() },
     input: request.input(),
   }
@@ -67,18 +67,18 @@ function parametersOf(document: JsonObject, { path, parameters }: Operation): Js
 }
 
 /** `description` is for the model, and `summary` heads the approver's card. */
-function wordsFor({ method, path, source }: Operation, { segments }: Request): JsonObject {
+function wordsFor({ method, path, source }: Operation, route: string, { segments }: Request): JsonObject {
   const [title, details] = [source.summary, source.description].map((text) =>
     typeof text === 'string' ? text.trim() : '',
   )
   const description = [title, details].filter(Boolean).join('\n\n') || `${method} ${path}`
-  const heading = (title || `${method} ${path}`).replace(/[{}]/g, '').replace(/\s+/g, ' ').replace(/\.$/, '')
+  const heading = (title ?? '').replace(/[{}]/g, '').replace(/\s+/g, ' ').replace(/\.$/, '')
   const subjects = Array.from(
     segments.values(),
     (placeholder) => `${placeholder.slice(1, -1)} ${placeholder}`,
   )
   return {
     description: description.slice(0, LONGEST_DESCRIPTION).toWellFormed(),
-    summary: subjects.length > 0 ? `${heading}: ${subjects.join(', ')}` : heading,
+    summary: heading ? [heading, subjects.join(', ')].filter(Boolean).join(': ') : `${method} ${route}`,
   }
 }
