@@ -19,7 +19,7 @@ const VALUES: Record<string, Json> = {
   Chinese: filled('北京银行'),
   'look-alike letters': filled('pаy '),
   'no-break spaces': filled('é\u00A0'),
-  'stacked accents': `a${'\u0301\u0316'.repeat(BYTES / 40)}`,
+  'stacked accents': `a${filled('\u0301\u0316')}`,
   ligatures: filled('\uFDFA'),
   '45,000 addresses': numbered(45_000, (n) => `u${n}@example.com`),
   '140,000 numbers': numbered(140_000, (n) => n),

@@ -181,3 +181,29 @@ test('someone whom an edit took off a call finds neither it nor its run in a lis
   expect((await shop.get('sam', '/v1/review-queue')).body).toMatchObject({ actions: [], count: 0 })
   expect((await shop.get('sam', '/v1/runs')).body.runs).toEqual([])
 })
+
+test('content read long before in a run still marks a value', async () => {
+  const shop = await openShop()
+  await shop.propose('read_mail', {}, { run_id: 'r' })
+  await Promise.all(
+    Array.from({ length: 210 }, (_, n) => shop.propose('mail', { n, routine: true }, { run_id: 'r' })),
+  )
+  const card = await shop.card(
+    'omar',
+    await shop.propose('pay', { iban: OTHER_IBAN, amount: 1 }, { run_id: 'r' }),
+  )
+  expect(card).toMatchObject({ marks: [{ path: 'iban' }], untrusted_incomplete: false })
+})
+
+test('the terminal does not ask for a yes that needs a passkey', async () => {
+  const shop = await openShop()
+  await shop.reload((config) => {
+    config.tools.void_label.require = 'passkey'
+  })
+  const { action_id } = await shop.propose('void_label')
+  const approved = await shop.cli(['approve', action_id], 'omar')
+  expect(approved).toMatchObject({ code: 1, stderr: expect.stringContaining('passkey') })
+  const { stdout } = await shop.cli(['show', action_id], 'omar')
+  expect(stdout).toContain('passkey')
+  expect(stdout).not.toContain('--digest')
+})

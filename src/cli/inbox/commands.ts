@@ -44,6 +44,7 @@ const REASON = ['-m, --message <text>', 'why, for the log'] as const
 export function addCommands(program: Command): void {
   const read = (): Promise<typeof import('./read.ts')> => import('./read.ts')
   const decide = (): Promise<typeof import('./decide.ts')> => import('./decide.ts')
+  const routing = (): Promise<typeof import('./routing.ts')> => import('./routing.ts')
   const steer = (): Promise<typeof import('./steer.ts')> => import('./steer.ts')
 
   program.commandsGroup('Deciding (as the person in YESONCE_TOKEN):')
@@ -69,6 +70,15 @@ export function addCommands(program: Command): void {
   remote(program, 'respond <id> <answer>', "answer an agent's question")
     .option('--digest <digest>', 'only if the question is still as shown')
     .action(lazy(decide, 'respond'))
+  remote(program, 'pass-up <id>', 'bring in the next escalation step, or your manager')
+    .requiredOption('-m, --message <text>', 'what they should know')
+    .action(lazy(routing, 'passUp'))
+  remote(program, 'away', 'send your turns to a delegate, or to the others')
+    .option('--until <when>', 'a duration such as 5d, or a time such as 2027-07-01T09:00:00Z')
+    .option('--delegate <person>', 'who gets your turns, where they may decide')
+    .option('--status', 'only say whether you are away')
+    .action(lazy(routing, 'away'))
+  remote(program, 'back', 'take your turns again').action(lazy(routing, 'back'))
 
   program.commandsGroup('Supervising (as the person in YESONCE_TOKEN):')
   for (const [name, description] of [

@@ -54,6 +54,8 @@ async function openCard(remote: Remote, id: string, type: DecisionType): Promise
       `${line(action.tool)} takes only these decisions: ${action.allowed_decisions.join(', ')}.`,
     )
   }
+  if (type === 'approve' && action.requires_passkey)
+    throw new Error('This approval must be signed with a passkey. Approve it in the browser.')
   return answer
 }
 

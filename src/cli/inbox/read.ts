@@ -54,7 +54,10 @@ export async function show(id: string, options: Options): Promise<void> {
     const may = (type: 'approve' | 'respond'): boolean =>
       you.can_decide && action.allowed_decisions.includes(type)
     const next = [
-      may('approve') && `  yesonce approve ${id} ${consentOptions(action.digest, flags)}`,
+      may('approve') &&
+        (action.requires_passkey
+          ? '  Approve it in the browser, with your passkey.'
+          : `  yesonce approve ${id} ${consentOptions(action.digest, flags)}`),
       may('respond') && `  yesonce respond ${id} ANSWER`,
       you.can_reject && `  yesonce reject ${id} -m REASON`,
       you.can_settle && `  yesonce settle ${id} executed|failed -m HOW_YOU_KNOW`,

@@ -13,6 +13,8 @@ type Query = Record<string, string | undefined>
 export interface Remote {
   get<Body>(path: string, query?: Query): Promise<Answer<Body>>
   post<Body>(path: string, body: unknown, query?: Query): Promise<Answer<Body>>
+  put<Body>(path: string, body: unknown): Promise<Answer<Body>>
+  delete<Body>(path: string): Promise<Answer<Body>>
   /** Prints the answer as JSON or in words, as the options ask. */
   report<Body>(answer: Answer<Body>, inWords: (body: Body) => string): Promise<void>
 }
@@ -45,11 +47,16 @@ export async function connect(options: Options): Promise<Remote> {
   }
   const address = await addressOf(options)
 
-  async function send<Body>(path: string, query: Query = {}, body?: unknown): Promise<Answer<Body>> {
+  async function send<Body>(
+    method: string,
+    path: string,
+    query: Query = {},
+    body?: unknown,
+  ): Promise<Answer<Body>> {
     const url = new URL(address + path)
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value)
     const response = await fetch(url, {
-      method: body === undefined ? 'GET' : 'POST',
+      method,
       headers: { authorization: `Bearer ${token}`, ...(body ? { 'content-type': 'application/json' } : {}) },
       body: body === undefined ? null : JSON.stringify(body),
       redirect: 'error',
@@ -70,8 +77,10 @@ export async function connect(options: Options): Promise<Remote> {
   }
 
   return {
-    get: (path, query) => send(path, query),
-    post: (path, body, query) => send(path, query, body),
+    get: (path, query) => send('GET', path, query),
+    post: (path, body, query) => send('POST', path, query, body),
+    put: (path, body) => send('PUT', path, {}, body),
+    delete: (path) => send('DELETE', path),
     report: ({ body, json }, inWords) => print(options.json ? inertJson(json) : inWords(body)),
   }
 }

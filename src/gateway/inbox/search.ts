@@ -106,6 +106,7 @@ export class Finder<Item> {
     for (let start = 0, steps = 0, checked = 0; start < words.length; start++) {
       if (words.starts[start] !== 0) steps += this.#tryAt(words, folded, start, found)
       if (steps - checked < STRIDE) continue
+      if (this.#needles.size === 0) return true
       if (steps > budget) return false
       checked = steps
       if (pace.isUp) await pace.rest()

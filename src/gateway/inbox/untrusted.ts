@@ -1,11 +1,13 @@
 import type { UntrustedSource } from '../../contract/inbox/card.ts'
 import type { Action } from '../../core/action.ts'
-import { possiblyUntrustedIds } from '../../store/inbox/actions.ts'
+import { earlierInRun } from '../../store/inbox/actions.ts'
 import type { Gateway } from '../gateway.ts'
 import { leavesOfText } from './leaves.ts'
 import { Pace } from './pace.ts'
 
 const MOST_CALLS = 100
+const MOST_LOOKED_AT = 10_000
+const FETCH = 100
 const MOST_CHARACTERS = 2_000_000
 
 /** What the tool said, as a person would read it: without JSON's escapes or the gateway's envelope. */
@@ -32,6 +34,25 @@ function evidenceOf({ context }: Action): UntrustedSource[] {
   )
 }
 
+/** The latest earlier actions of its run that may hold untrusted content. */
+async function suspectsBefore(
+  { store }: Gateway,
+  action: Action,
+  tools: readonly string[],
+  pace: Pace,
+): Promise<{ ids: string[]; isAll: boolean }> {
+  const ids: string[] = []
+  for (let looked = 0, id = action.id; looked < MOST_LOOKED_AT && ids.length <= MOST_CALLS; looked += FETCH) {
+    if (pace.isUp) await pace.rest()
+    const page = await earlierInRun(store.db, { ...action, id }, tools, FETCH)
+    ids.push(...page.flatMap((earlier) => (earlier.isSuspect ? [earlier.id] : [])))
+    const last = page[FETCH - 1]
+    if (!last) return { ids: ids.slice(0, MOST_CALLS), isAll: ids.length <= MOST_CALLS }
+    id = last.id
+  }
+  return { ids: ids.slice(0, MOST_CALLS), isAll: false }
+}
+
 /** The call's own untrusted evidence, then what reached its run before it, latest first. */
 export async function untrustedContent(
   gateway: Gateway,
@@ -41,11 +62,11 @@ export async function untrustedContent(
   const sources = evidenceOf(action)
   if (!action.untrusted || action.run_id === null || action.erased) return { sources, complete: true }
   const tools = toolbox.list().flatMap(({ name }) => (policy.tool(name)?.entry.untrusted ? [name] : []))
-  const ids = await possiblyUntrustedIds(store.db, action, tools, MOST_CALLS + 1)
+  const pace = new Pace()
+  const { ids, isAll } = await suspectsBefore(gateway, action, tools, pace)
   const seen = new Set(sources.map(({ text }) => text))
   let room = MOST_CHARACTERS
-  const pace = new Pace()
-  for (const id of ids.slice(0, MOST_CALLS)) {
+  for (const id of ids) {
     if (pace.isUp) await pace.rest()
     const earlier = (await store.getAction(id)) as Action
     const result = tools.includes(earlier.tool)
@@ -59,5 +80,5 @@ export async function untrustedContent(
       if (room < 0) return { sources, complete: false }
     }
   }
-  return { sources, complete: ids.length <= MOST_CALLS }
+  return { sources, complete: isAll }
 }

@@ -15,29 +15,23 @@ export async function actionsWithoutResults(
   return ids.flatMap((id): Action[] => (docs.has(id) ? [JSON.parse(docs.get(id) as string)] : []))
 }
 
-/** The latest earlier actions of a run that may hold untrusted content: results of these tools, or evidence. */
-export async function possiblyUntrustedIds(
+/** A run's latest actions before `id`, and whether each may hold untrusted content: a result of these tools, or evidence. */
+export async function earlierInRun(
   db: Db,
-  { id, agent, run_id }: Action,
+  { id, agent, run_id }: Pick<Action, 'id' | 'agent' | 'run_id'>,
   tools: readonly string[],
   limit: number,
-): Promise<string[]> {
+): Promise<{ id: string; isSuspect: boolean }[]> {
   const rows = await db
     .selectFrom('actions')
-    .select('id')
+    .select(['id', 'tool', sql<1 | null>`case when doc like '%"evidence":[{%' then 1 end`.as('evidence')])
     .where('run_id', '=', run_id)
     .where('id', '<', id)
     // The `|| ''` keeps both planners on the run's index.
     .where(sql`agent || ''`, '=', agent)
     .where('drill', '=', 0)
-    .where((eb) =>
-      eb.or([
-        ...(tools.length > 0 ? [eb(sql`tool || ''`, 'in', tools)] : []),
-        eb('doc', 'like', '%"evidence":[{%'),
-      ]),
-    )
     .orderBy('id', 'desc')
     .limit(limit)
     .execute()
-  return rows.map((row) => row.id)
+  return rows.map((row) => ({ id: row.id, isSuspect: row.evidence === 1 || tools.includes(row.tool) }))
 }
