@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { checkCalls } from './check-calls.ts'
+import { checkChannels } from './check-channels.ts'
 import { checkDrills } from './check-drills.ts'
 import { checkPeople } from './check-people.ts'
 import { checkSecretNames, checkTools } from './check-tools.ts'
@@ -36,6 +37,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     ...checkCalls(config),
     ...checkSecretNames(config),
     ...checkDrills(config),
+    ...checkChannels(config),
   ])
 
   const folder = dirname(resolve(file))

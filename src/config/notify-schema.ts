@@ -4,14 +4,12 @@ import { duration, name, origin, positiveDuration } from './values.ts'
 
 const secret = z.string().regex(/^secret:[\w-]+$/, 'Expected secret:NAME, with NAME listed under secrets')
 
+export function isChannelUrl(text: string): boolean {
+  return /^https?:\/\/[^/?#@]+([/?#]|$)/i.test(text) && URL.canParse(text)
+}
+
 const URL_HELP = 'Expected an http or https URL without a user name or password, or secret:NAME'
-const url = z
-  .string()
-  .refine(
-    (text) =>
-      secret.safeParse(text).success || (/^https?:\/\/[^/?#@]+([/?#]|$)/i.test(text) && URL.canParse(text)),
-    URL_HELP,
-  )
+const url = z.string().refine((text) => secret.safeParse(text).success || isChannelUrl(text), URL_HELP)
 
 const slack = z
   .strictObject({

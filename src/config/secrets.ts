@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { checkChannelSecrets } from './check-channels.ts'
 import type { Problem } from './problems.ts'
 import { readText } from './read-text.ts'
 import type { LoadedConfig, Secrets } from './schema.ts'
@@ -19,7 +20,7 @@ export function fillSecrets(text: string, secrets: Secrets): string {
   })
 }
 
-/** Reads every secret's value. Throws one error that names each that is missing or empty. */
+/** Reads every secret's value. Throws one error that names each that is missing, empty or malformed. */
 export function loadSecrets(loaded: LoadedConfig, env: NodeJS.ProcessEnv = process.env): Secrets {
   const secrets = new Map<string, { value: string; origins: readonly string[] }>()
   const problems: Problem[] = []
@@ -34,7 +35,7 @@ export function loadSecrets(loaded: LoadedConfig, env: NodeJS.ProcessEnv = proce
       problems.push({ path: ['secrets', name], text: (error as Error).message })
     }
   }
-  loaded.source.refuse(problems)
+  loaded.source.refuse([...problems, ...checkChannelSecrets(loaded.config, secrets)])
   return secrets
 }
 

@@ -17,14 +17,8 @@ function pushSettings({ loaded }: Gateway): SettingsOf<'push'> | undefined {
 export async function readPush(gateway: Gateway, caller: PersonCaller): Promise<Push> {
   const settings = pushSettings(gateway)
   const endpoints = (await subscriptionsOf(gateway.store.db, caller.name)).map(({ endpoint }) => endpoint)
-  try {
-    return {
-      public_key: settings ? vapidKeysOf(fillSecrets(settings.private_key, gateway.secrets)).publicKey : null,
-      endpoints,
-    }
-  } catch (cause) {
-    throw new YesonceError('unavailable', `The push channel's ${(cause as Error).message}`, { cause })
-  }
+  const keys = settings && vapidKeysOf(fillSecrets(settings.private_key, gateway.secrets))
+  return { public_key: keys?.publicKey ?? null, endpoints }
 }
 
 function areBrowserKeys({ p256dh, auth }: PushSubscriptionRequest['keys']): boolean {

@@ -41,9 +41,3 @@ export async function post({ url, headers, body, final }: Post, signal: AbortSig
   const redirect = status < 400 ? ' Redirects are not followed: give the final URL.' : ''
   throw Object.assign(new HttpRefusal(`The server answered ${status}.${redirect}`, advice), { status })
 }
-
-/** A configured URL, which may have come from a secret and so is never quoted. */
-export function checkedUrl(url: string): string {
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url
-  throw new DeliveryError('The secret that url names does not hold an http or https URL.')
-}

@@ -1,5 +1,4 @@
 import { createECDH } from 'node:crypto'
-import { DeliveryError } from './channel.ts'
 
 const PUSH_SERVICES =
   /^(fcm\.googleapis\.com|jmt17\.google\.com|[\w.-]+\.(push\.services\.mozilla\.com|push\.apple\.com|notify\.windows\.com))$/
@@ -16,9 +15,6 @@ export function isPushService(endpoint: string, origins: readonly string[]): boo
 
 export function vapidKeysOf(secret: string): { publicKey: string; privateKey: string } {
   const key = Buffer.from(secret, 'base64')
-  if (key.length !== 32) {
-    throw new DeliveryError('private_key must be 32 bytes in base64. Make one with: openssl rand -base64 32')
-  }
   const pair = createECDH('prime256v1')
   pair.setPrivateKey(key)
   return { publicKey: pair.getPublicKey('base64url'), privateKey: key.toString('base64url') }

@@ -1,7 +1,7 @@
 import type { SettingsOf } from '../../config/notify-schema.ts'
 import { linesWithExpiry, type Message } from '../messages/message.ts'
 import type { Messenger } from './channel.ts'
-import { checkedUrl, post } from './http.ts'
+import { post } from './http.ts'
 
 /** A `TextBlock` would read an agent's text as Markdown; a `TextRun` does not. */
 function paragraph(text: string, style: object = {}): object {
@@ -23,8 +23,7 @@ function adaptiveCard(message: Message): object {
   }
 }
 
-export function openTeams(settings: SettingsOf<'teams'>): Messenger {
-  const url = checkedUrl(settings.url)
+export function openTeams({ url }: SettingsOf<'teams'>): Messenger {
   return {
     async send(message, _to, signal) {
       const attachments = [

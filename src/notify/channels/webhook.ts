@@ -1,21 +1,10 @@
 import { Webhook as Signer } from 'standardwebhooks'
 import type { SettingsOf } from '../../config/notify-schema.ts'
-import { DeliveryError, type Webhook } from './channel.ts'
-import { checkedUrl, post } from './http.ts'
+import type { Webhook } from './channel.ts'
+import { post } from './http.ts'
 
-function signerOf(secret: string): Signer {
-  try {
-    return new Signer(secret)
-  } catch {
-    throw new DeliveryError(
-      'The secret must be whsec_ and then base64. Make one with: echo whsec_$(openssl rand -base64 32)',
-    )
-  }
-}
-
-export function openWebhook(settings: SettingsOf<'webhook'>): Webhook {
-  const url = checkedUrl(settings.url)
-  const signer = signerOf(settings.secret)
+export function openWebhook({ url, secret }: SettingsOf<'webhook'>): Webhook {
+  const signer = new Signer(secret)
   return {
     post(id, event, signal) {
       const body = JSON.stringify(event)
