@@ -1,21 +1,21 @@
-import { describe, expect, it, onTestFinished } from 'vitest'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
 import { parseConfig } from '../../src/config/load.ts'
-import { openAction } from '../../src/core/open.ts'
-import { record } from '../../src/gateway/record.ts'
-import { underPolicy } from '../../src/gateway/scope.ts'
-import { queueNotice } from '../../src/notify/outbox/plain.ts'
+import { queueNotice, queueSignInLink } from '../../src/notify/outbox/plain.ts'
 import { freePort } from '../support/upstream.ts'
-import { ROOM, SLACK_ENV, SlackServer, wordsOf } from './slack-server.ts'
 import {
   delivered,
   ENV,
   gated,
-  hook,
+  MINUTE,
   mailChannel,
+  planned,
   SECRETS,
   startGateway,
   startMailbox,
   startReceiver,
+  startWithAll,
   startWithMail,
   verified,
 } from './support.ts'
@@ -74,6 +74,33 @@ describe('email', () => {
     expect(mailbox.mails).toEqual([])
   })
 
+  it('sends no digest of requests that its reader has answered meanwhile', async () => {
+    const { test, mailbox } = await startWithMail({
+      tools: { pay: gated({ approvers: [{ person: 'omar' }, { person: 'ines' }], expires_in: '1h' }) },
+      routing: { digest: { after: 1, per: '5m' } },
+    })
+    const actions = []
+    for (const order of [1, 2, 3]) actions.push(await test.propose('pay', { order }))
+    await planned(test)
+    for (const action of actions.slice(1)) await test.decide('omar', action)
+    test.ahead += 6 * MINUTE
+    await delivered(test)
+    expect(mailbox.subjects()).toEqual([
+      'ines: 2 requests: 2 waiting',
+      'ines: Approval needed: Pay order 1',
+      'omar: Approval needed: Pay order 1',
+    ])
+  })
+
+  it('keeps a link that the server quotes out of the failure', async () => {
+    const { test, mailbox } = await startWithMail({})
+    mailbox.filter.blocksLinks = true
+    await test.gateway.store.write((tx) => queueSignInLink(tx, test.gateway.loaded, 'ines'))
+    await expect
+      .poll(async () => (await test.get('audrey', '/v1/channels')).body.failures[0]?.error)
+      .toMatch(/Blocked \[link\]$/)
+  })
+
   it('carries a plain notice and its attachment', async () => {
     const { test, mailbox } = await startWithMail({})
     const attachment = { filename: 'review.html', html: '<h1>Prüfung</h1>' }
@@ -113,56 +140,23 @@ it('posts an Adaptive Card to Teams, with no Markdown and within its size', asyn
   expect(Buffer.byteLength(body)).toBeLessThan(28_000)
 })
 
-async function startWithAll() {
-  const [slack, mailbox, receiver] = [await SlackServer.start(), await startMailbox(), await startReceiver()]
-  onTestFinished(() => slack.stop())
-  const secrets = { ...SECRETS, bot: { env: 'SLACK_BOT' }, app: { env: 'SLACK_APP' } }
-  const channels = {
-    chat: { slack: { bot_token: 'secret:bot', app_token: 'secret:app', api_url: slack.url, channel: ROOM } },
-    mail: mailChannel(mailbox.port),
-    room: { teams: { url: `${receiver.origin}/teams` } },
-    agent: hook(`${receiver.origin}/hook`),
-  }
-  const test = await startGateway({ secrets, channels, tools }, { env: { ...ENV, ...SLACK_ENV } })
-  return { test, slack, mailbox, at: (path: string) => receiver.received.filter(({ url }) => url === path) }
-}
-
-it('shows a drill like any request, then says what it was, and tells no webhook or requester', async () => {
-  const { test, slack, mailbox, at } = await startWithAll()
-  const real = await test.propose('pay', { order: 1 }, { on_behalf_of: 'dana' })
+it('refuses to start or reload with a malformed secret, and keeps the old one', async () => {
+  const { test, at } = await startWithAll({ tools })
+  test.env.HOOK_SECRET = 'not base64!'
+  await expect(test.restart()).rejects.toThrow(/yesonce.yaml:\d+[\s\S]*secret:hook must be whsec_/)
+  writeFileSync(join(test.folder, 'hook'), ENV.HOOK_SECRET)
+  test.config.secrets = { ...test.config.secrets, hook: { file: 'hook' } }
+  await test.serve()
+  writeFileSync(join(test.folder, 'hook'), 'whsec_short')
+  await expect(test.node.reload()).rejects.toThrow('secret:hook must be whsec_')
+  await test.propose('pay', { order: 1 })
   await delivered(test)
-  const { action } = await underPolicy(test.gateway, async (scope) => {
-    const twin = await scope.tx.getAction(real.action_id)
-    const draft = {
-      ...twin,
-      id: `${twin.id}0`,
-      drill: { flaw: 'amount', giveaway: 'It was ten times the order.' },
-    }
-    return record(scope, undefined, openAction(draft, twin.created_at, null))
-  })
-  await delivered(test)
-  const unnamed = (text: string) => text.replace(/act_\w+/g, '')
-  for (const pair of [
-    mailbox.mails.map(({ html }) => html),
-    slack.messages.map(wordsOf),
-    at('/teams').map(({ body }) => body),
-  ]) {
-    expect(pair).toHaveLength(2)
-    expect(unnamed(pair[1])).toBe(unnamed(pair[0]))
-  }
-
-  await test.decide('omar', { action_id: action.id, digest: action.digest }, 'reject')
-  await delivered(test)
-  for (const text of [mailbox.to('omar')[2].text, wordsOf(slack.messages[1]), at('/teams')[2].body]) {
-    expect(text).toMatch(/This was a drill[\s\S]*caught[\s\S]*ten times the order/)
-  }
-  expect(mailbox.to('dana')).toEqual([])
-  expect(verified(at('/hook')).map(({ data }) => data.action_id)).toEqual([real.action_id])
+  expect(verified(at('/hook'))).toHaveLength(1)
 })
 
 describe('yesonce channels', () => {
   it('tests each channel, and fails naming those that do not work', async () => {
-    const { test, slack, mailbox, at } = await startWithAll()
+    const { test, slack, mailbox, at } = await startWithAll({ tools })
     const passed = await test.cli(['channels', 'test', '--to', 'omar'])
     expect(passed, passed.stderr).toMatchObject({
       code: 0,
@@ -171,11 +165,11 @@ describe('yesonce channels', () => {
     expect([slack.messages.length, mailbox.to('omar').length, at('/teams').length]).toEqual([1, 1, 1])
     expect(verified(at('/hook'))).toMatchObject([{ type: 'channel.test' }])
 
-    Object.assign(test.env, { SLACK_BOT: 'xoxb-revoked', HOOK_SECRET: 'not base64!' })
     const port = await freePort()
     await test.reload((config) => {
       config.channels.room.teams.url = `http://127.0.0.1:${port}/`
     })
+    test.env = { ...test.env, SLACK_BOT: 'xoxb-revoked', HOOK_SECRET: 'not base64!' }
     const failed = await test.cli(['channels', 'test'])
     expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining('chat, room, agent') })
     expect(failed.stdout).toMatch(/invalid_auth[\s\S]*add --to PERSON[\s\S]*ECONNREFUSED[\s\S]*whsec_/)

@@ -248,7 +248,7 @@ describe.each(databases)('the outbox on $name', (on) => {
         ['outbox', 'routes', 'marks'].map((table) => db.selectFrom(table).selectAll().execute()),
       ),
     )
-    expect(stored).toContain('Wrong password secret:smtp')
+    expect(stored).toContain('Wrong password [secret:smtp]')
     expect(stored + test.log.join()).not.toMatch(/private-|the-wrong-password/)
   })
 })

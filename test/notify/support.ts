@@ -10,6 +10,7 @@ import { readMark } from '../../src/store/marks.ts'
 import { dueRouteIds } from '../../src/store/notify/routes.ts'
 import { TestGateway } from '../support/gateway.ts'
 import { type Received, startUpstream } from '../support/upstream.ts'
+import { ROOM, SLACK_ENV, SlackServer } from './slack-server.ts'
 
 export const MINUTE = 60_000
 const WEBHOOK_SECRET = `whsec_${Buffer.alloc(32, 7).toString('base64')}`
@@ -62,6 +63,7 @@ export async function delivered(test: TestGateway) {
 export async function startMailbox(port = 0) {
   const mails: (ParsedMail & { recipients: string[] })[] = []
   const refusals: Record<string, number> = {}
+  const filter = { blocksLinks: false }
   const server = new SMTPServer({
     allowInsecureAuth: true,
     disabledCommands: ['STARTTLS'],
@@ -80,6 +82,7 @@ export async function startMailbox(port = 0) {
     onData(stream, { envelope }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address)
       simpleParser(stream).then((mail) => {
+        if (filter.blocksLinks) return done(new Error(`Blocked ${/http\S+/.exec(mail.text)}`))
         mails.push({ ...mail, recipients })
         done()
       }, done)
@@ -90,6 +93,7 @@ export async function startMailbox(port = 0) {
   return {
     mails,
     refusals,
+    filter,
     port: (server.server.address() as AddressInfo).port,
     to: (name: string) => mails.filter(({ recipients }) => recipients.includes(`${name}@example.com`)),
     /** Such as `omar: Approval needed: Pay order 1`, sorted. */
@@ -133,3 +137,18 @@ export const hook = (url: string, more: object = {}) => ({ webhook: { url, secre
 
 export const SECRETS = { hook: { env: 'HOOK_SECRET' }, smtp: { env: 'SMTP_PASSWORD' } }
 export const ENV = { HOOK_SECRET: WEBHOOK_SECRET, ...MAIL_ENV }
+
+/** A gateway with a Slack room, email, Teams at `/teams` and a webhook at `/hook`. */
+export async function startWithAll(config: object) {
+  const [slack, mailbox, receiver] = [await SlackServer.start(), await startMailbox(), await startReceiver()]
+  onTestFinished(() => slack.stop())
+  const secrets = { ...SECRETS, bot: { env: 'SLACK_BOT' }, app: { env: 'SLACK_APP' } }
+  const channels = {
+    chat: { slack: { bot_token: 'secret:bot', app_token: 'secret:app', api_url: slack.url, channel: ROOM } },
+    mail: mailChannel(mailbox.port),
+    room: { teams: { url: `${receiver.origin}/teams` } },
+    agent: hook(`${receiver.origin}/hook`),
+  }
+  const test = await startGateway({ secrets, channels, ...config }, { env: { ...ENV, ...SLACK_ENV } })
+  return { test, slack, mailbox, at: (path: string) => receiver.received.filter(({ url }) => url === path) }
+}

@@ -1,5 +1,6 @@
 import type { Secrets } from '../../config/schema.ts'
 import type { Person } from '../../core/people.ts'
+import { failureText } from '../../gateway/failure-text.ts'
 import type { WebhookEvent } from '../messages/event.ts'
 import { cut, type Message } from '../messages/message.ts'
 
@@ -39,8 +40,5 @@ export class DeliveryError extends Error {
 
 /** A failure as it may be stored and shown: one short line without a secret. */
 export function describeFailure(error: unknown, secrets: Secrets): string {
-  const { message, code } = error as NodeJS.ErrnoException
-  let text = message || code || 'Unknown error'
-  for (const [name, { value }] of secrets) text = text.replaceAll(value.trim(), `secret:${name}`)
-  return cut(text.replace(/\p{C}+/gu, ' '), 300)
+  return cut(failureText(error, secrets), 300)
 }

@@ -38,10 +38,11 @@ function htmlOf(message: Message): string {
 }
 
 /** A refused address or message is final. A refused sign-in or sender is the configuration's fault, and can be mended. */
-function failureOf(error: NodemailerError): DeliveryError {
+function failureOf(error: NodemailerError, { url }: Message): DeliveryError {
   const permanent =
     (error.responseCode ?? 0) >= 500 && (error.command === 'RCPT TO' || error.command === 'DATA')
-  return new DeliveryError(error.message, { permanent })
+  // A spam filter may quote the link, which in a sign-in mail is a credential, and admins read failures.
+  return new DeliveryError(error.message.replaceAll(url, '[link]'), { permanent })
 }
 
 export function openEmail({ host, port, tls, user, password, from }: SettingsOf<'email'>): Messenger {
@@ -81,7 +82,7 @@ export function openEmail({ host, port, tls, user, password, from }: SettingsOf<
             },
           ],
         })
-        .catch((error) => Promise.reject(failureOf(error)))
+        .catch((error) => Promise.reject(failureOf(error, message)))
       return undefined
     },
     async check() {

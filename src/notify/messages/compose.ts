@@ -16,10 +16,15 @@ const MOST_LISTED = 10
 const SIGN_IN_WAIT = 15 * 60_000
 const ASKS: readonly NoticeKind[] = ['request', 'escalated', 'reminder']
 
+interface Matter {
+  notice: Notice
+  action: Action
+}
+
 export interface Composed {
   message: Message
   /** Set if the message asks about one action: the notice that it stands for, and the action as shown. */
-  asking?: { notice: Notice; action: Action } | undefined
+  asking?: Matter | undefined
 }
 
 export async function storedAction({ store }: Gateway, id: string): Promise<Action> {
@@ -52,11 +57,11 @@ export async function compose(
     // An escalation may carry a note, so it stands for the others.
     if (!matters.has(matterOf(notice)) || notice.kind === 'escalated') matters.set(matterOf(notice), notice)
   }
-  const [notice, second] = matters.values()
-  if (!notice) return undefined
-  if (second) return { message: await digestMessage(gateway, [...matters.values()], to) }
-  const action = await storedAction(gateway, notice.action_id as string)
-  if (!concerns(gateway, notice, action, to)) return undefined
+  const { listed, unread } = await firstOfConcern(gateway, [...matters.values()], to)
+  const [only, second] = listed
+  if (!only) return undefined
+  if (second) return { message: digestMessage(gateway, listed, unread) }
+  const { notice, action } = only
   const { card, ...message } = await actionMessage(gateway, action, notice)
   if (!ASKS.includes(notice.kind)) return { message }
   return message.expires_at === undefined
@@ -82,24 +87,35 @@ function concerns(gateway: Gateway, { kind }: Notice, action: Action, to: Person
   return mayDecide(action, to) && !voters(action, directoryNow(gateway)).some(({ name }) => name === to.name)
 }
 
-async function digestMessage(gateway: Gateway, notices: Notice[], to: Person | undefined): Promise<Message> {
-  const waiting = notices.filter(({ kind }) => ASKS.includes(kind))
-  const others = notices.filter(({ kind }) => !ASKS.includes(kind))
-  const unknown = others.filter(({ kind }) => kind === 'outcome_unknown')
-  const lines: string[] = []
-  for (const notice of [...new Set([...unknown, ...waiting, ...others])].slice(0, MOST_LISTED)) {
+function urgencyOf({ kind }: Notice): number {
+  if (kind === 'outcome_unknown') return 0
+  return ASKS.includes(kind) ? 1 : 2
+}
+
+/** As many as a digest lists, the most urgent first. The rest are only counted, since an action can be large. */
+async function firstOfConcern(
+  gateway: Gateway,
+  notices: Notice[],
+  to: Person | undefined,
+): Promise<{ listed: Matter[]; unread: Notice[] }> {
+  const unread = notices.toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
+  const listed: Matter[] = []
+  while (unread.length > 0 && listed.length < MOST_LISTED) {
+    const notice = unread.shift() as Notice
     const action = await storedAction(gateway, notice.action_id as string)
-    if (!concerns(gateway, notice, action, to)) continue
-    lines.push(
-      cut(`${titleOf(action, notice.kind, gateway.store.now())}: ${visibleOf(gateway, action).summary}`, 200),
-    )
+    if (concerns(gateway, notice, action, to)) listed.push({ notice, action })
   }
-  if (notices.length > MOST_LISTED) lines.push(`And ${notices.length - MOST_LISTED} more.`)
-  const counts = {
-    waiting: waiting.length,
-    'with an unknown outcome': unknown.length,
-    ended: others.length - unknown.length,
-  }
+  return { listed, unread }
+}
+
+function digestMessage(gateway: Gateway, listed: Matter[], unread: Notice[]): Message {
+  const notices = [...listed.map(({ notice }) => notice), ...unread]
+  const lines = listed.map(({ notice, action }) =>
+    cut(`${titleOf(action, notice.kind, gateway.store.now())}: ${visibleOf(gateway, action).summary}`, 200),
+  )
+  if (unread.length > 0) lines.push(`And ${unread.length} more.`)
+  const countOf = (urgency: number): number => notices.filter((one) => urgencyOf(one) === urgency).length
+  const counts = { waiting: countOf(1), 'with an unknown outcome': countOf(0), ended: countOf(2) }
   return {
     id: (notices[0] as Notice).id,
     title: `${notices.length} requests`,

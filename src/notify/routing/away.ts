@@ -1,3 +1,4 @@
+import { unknown } from '../../config/problems.ts'
 import { YesonceError } from '../../contract/errors.ts'
 import type { Away, AwayRequest } from '../../contract/notify.ts'
 import type { Person, PersonCaller } from '../../core/people.ts'
@@ -47,9 +48,11 @@ export async function goAway(records: Records, caller: PersonCaller, request: Aw
   await records.store.write(async (tx) => {
     if (until !== null && until <= tx.now) throw invalid('"until" has passed. Give a later time, or none.')
     if (delegate === name) throw invalid('You cannot stand in for yourself. Name someone else, or nobody.')
-    if (delegate !== null && !directoryAt(records.loaded, tx.settings, tx.now).has(delegate)) {
-      throw invalid(`delegate names "${delegate}", who is not among the gateway's people.`)
-    }
+    const directory = directoryAt(records.loaded, tx.settings, tx.now)
+    if (delegate !== null && !directory.has(delegate))
+      throw invalid(unknown('delegate', delegate, directory.keys()))
+    if (delegate !== null && directory.get(delegate)?.suspended)
+      throw invalid(`${delegate} is suspended. Name someone else, or nobody.`)
     tx.putSetting(PREFIX + name, { until, delegate })
     tx.log({ type: 'person.away', actor: name, facts: { until: until && timeText(until), delegate } })
     await wakeRoutesOf(await tx.sql(), name, tx.now)
