@@ -63,6 +63,8 @@ export const channelHealthSchema = z.object({
   /** Notices given up on in the last seven days. */
   failed: z.int(),
   oldest_owed_at: timestamp.nullable(),
+  /** For Socket Mode, on the node that answers. With an `error`, clicks in Slack do not reach it. */
+  socket: z.object({ error: z.string().nullable() }).nullable(),
 })
 export type ChannelHealth = z.infer<typeof channelHealthSchema>
 

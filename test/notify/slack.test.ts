@@ -189,6 +189,13 @@ describe('a Slack card', () => {
     expect((await test.read(flagged.action)).decisions).toEqual([])
   })
 
+  it('offers no Approve when a long value cuts the summary short', async () => {
+    const { ask } = await start()
+    const { card } = await ask('refund', { order: 'A-1, '.repeat(80) })
+    expect(wordsOf(card)).toContain('too long to show here whole')
+    expect(buttonsOf(card)).toEqual(['reject', 'open'])
+  })
+
   it('refuses a yes once a flag has appeared since it was posted', async () => {
     const { slack, test, upstream, ask, whispered } = await start()
     const first = await ask('refund', { order: 1 }, {}, 'one')
@@ -247,7 +254,11 @@ describe('the Slack channel', () => {
     slack.refusesSockets = true
     slack.sockets[0].terminate()
     await expect.poll(() => test.log.join()).toContain('to Slack failed')
+    const socket = async () => (await test.get('dana', '/v1/channels')).body.channels[0].socket
+    expect(await socket()).toEqual({ error: expect.any(String) })
+    expect((await test.get('dana', '/metrics')).text).toContain('yesonce_socket_lost{channel="chat"} 1')
     slack.refusesSockets = false
+    await expect.poll(socket).toEqual({ error: null })
     await expect.poll(() => slack.sockets.length).toBe(1)
     const [old] = slack.sockets
     old.send('{"type":"disconnect","reason":"refresh_requested"}')

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../../contract/json.ts'
 import type { Action } from '../../core/action.ts'
 import { hashOf } from '../../core/hash.ts'
 import type { inspect } from '../../gateway/inbox/flags.ts'
-import { type ChatCard, cut } from './message.ts'
+import { type ChatCard, cut, isCut } from './message.ts'
 
 /** Slack takes 3,000 characters in a section, and refuses a message whose sections add up to about 12,000. */
 const ARGUMENTS = 2900
@@ -63,7 +63,9 @@ export function cardOf(action: Action, visible: Visible, findings: Findings | un
     { label: 'Arguments', text: args.text },
     { label: 'What the agent says', text: context.text },
   ].filter(({ text }) => text)
-  const unseen = obstacleTo(action, args.whole && context.whole, findings)
+  // A long value can push the summary's own words off the card. An answer runs nothing, and the question is below.
+  const isSummaryWhole = action.kind === 'ask' || !isCut(visible.summary)
+  const unseen = obstacleTo(action, args.whole && context.whole && isSummaryWhole, findings)
   const buttons = (findings ? action.verdict.decisions : []).filter(
     (type) =>
       type === 'reject' ||

@@ -42,6 +42,10 @@ export function cut(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length - CUT.length).toWellFormed() + CUT
 }
 
+export function isCut(text: string): boolean {
+  return text.endsWith(CUT)
+}
+
 /** One line with nothing hidden, so that an agent's text cannot pass for a line of the gateway's. */
 export function oneLine(text: string, length: number): string {
   const shown = revealed(text.slice(0, length + 1)).replace(/\r?\n/g, ' ⏎ ')

@@ -4,6 +4,7 @@ import { type PersonCaller, seesEverything } from '../../core/people.ts'
 import type { Records } from '../../gateway/gateway.ts'
 import { timeText } from '../../gateway/view.ts'
 import { failingNotices, outboxCounts, retryFailures } from '../../store/notify/outbox.ts'
+import { lostSockets } from '../channels/sockets.ts'
 import { kindOf } from '../registry.ts'
 
 const MOST_FAILURES = 50
@@ -17,7 +18,8 @@ export async function channelHealth({ store, loaded }: Records): Promise<Channel
   return channels.map(([name, settings]) => {
     const { total = 0, owed = 0, retrying = 0, oldest } = counts.find(({ channel }) => channel === name) ?? {}
     const oldest_owed_at = oldest ? timeText(oldest) : null
-    return { name, kind: kindOf(settings), owed, retrying, failed: total - owed, oldest_owed_at }
+    const socket = settings.slack?.app_token ? { error: lostSockets(store).get(name) ?? null } : null
+    return { name, kind: kindOf(settings), owed, retrying, failed: total - owed, oldest_owed_at, socket }
   })
 }
 

@@ -26,6 +26,10 @@ export function isFailing({ retrying, failed }: ChannelHealth): boolean {
   return retrying + failed > 0
 }
 
+export function isCutOff({ socket }: ChannelHealth): boolean {
+  return Boolean(socket?.error)
+}
+
 function Failures({ failures }: Pick<ChannelsView, 'failures'>): ReactNode {
   return (
     <Table label="Notices that did not arrive">
@@ -77,11 +81,17 @@ export function Channels(): ReactNode {
               <p className="muted small">
                 {channel.kind} · {plural(channel.owed, 'notice')} owed
               </p>
+              {channel.socket?.error && (
+                <p className="muted small">
+                  Clicks in Slack do not arrive. <Text>{channel.socket.error}</Text>
+                </p>
+              )}
             </div>
             <div className="row">
               {channel.retrying > 0 && <Badge tone="warn">{channel.retrying} being retried</Badge>}
               {channel.failed > 0 && <Badge tone="bad">{channel.failed} given up</Badge>}
-              {!isFailing(channel) && <Badge tone="good">No failures</Badge>}
+              {isCutOff(channel) && <Badge tone="bad">Not connected</Badge>}
+              {!isFailing(channel) && !isCutOff(channel) && <Badge tone="good">No failures</Badge>}
               {isFailing(channel) && isAdmin && (
                 <Button onClick={() => retry.mutate(channel.name)}>Retry now</Button>
               )}

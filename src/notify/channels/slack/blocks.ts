@@ -70,7 +70,14 @@ export function abridged({ card, ...message }: Message): Message {
   return {
     ...message,
     lines: [],
-    card: card && { ...card, details: [], buttons, obstacle: 'It is too long to show here whole' },
+    // The fingerprint would vouch for details that are not shown.
+    card: card && {
+      ...card,
+      details: [],
+      buttons,
+      fingerprint: '',
+      obstacle: 'It is too long to show here whole',
+    },
   }
 }
 

@@ -3,11 +3,13 @@ import { SocketModeClient } from '@slack/socket-mode'
 import type { SettingsOf } from '../../../config/notify-schema.ts'
 import { every } from '../../../gateway/background.ts'
 import type { Gateway, Service } from '../../../gateway/gateway.ts'
-import { describeFailure } from '../channel.ts'
+import { describeFailure, TIMEOUT } from '../channel.ts'
+import { lostSockets } from '../sockets.ts'
 import { Clicks } from './clicks.ts'
 import { clientOptions, failureOf, SILENT } from './client.ts'
 
 const LONGEST_WAIT = 60_000
+const NO_HELLO = 'Slack did not accept the connection.'
 
 interface Envelope {
   body: unknown
@@ -17,6 +19,8 @@ interface Envelope {
 /** Keeps one connection open. The SDK's own reconnecting would end the process on a network error. */
 export function startSocket(gateway: Gateway, name: string, settings: SettingsOf<'slack'>): Service {
   const clicks = new Clicks(gateway, settings)
+  const lost = lostSockets(gateway.store)
+  lost.delete(name)
   let failures = 0
   return every(gateway, `connection of the channel ${name} to Slack`, 250, async (stopped) => {
     if (failures > 0)
@@ -43,12 +47,19 @@ export function startSocket(gateway: Gateway, name: string, settings: SettingsOf
     stopped.addEventListener('abort', end)
     try {
       failures++
-      await Promise.race([socket.start().then(() => (failures = 0)), ended])
+      const started = socket.start().then(() => {
+        failures = 0
+        lost.delete(name)
+      })
+      const silence = sleep(2 * TIMEOUT, undefined, { ref: false })
+      await Promise.race([started, ended, silence])
+      // Slack closes a working connection every few hours, so only one that cannot be made again is lost.
+      if (failures > 0 && !stopped.aborted) throw new Error(NO_HELLO)
       await ended
     } catch (error) {
-      throw new Error(
-        describeFailure(failureOf(error) ?? new Error('The connection closed.'), gateway.secrets),
-      )
+      const text = describeFailure(failureOf(error) ?? new Error(NO_HELLO), gateway.secrets)
+      lost.set(name, text)
+      throw new Error(text)
     } finally {
       stopped.removeEventListener('abort', end)
       void socket.disconnect()
