@@ -79,10 +79,11 @@ export async function tickFlags(within: Locator) {
   for (const box of await within.getByRole('checkbox').all()) await box.check()
 }
 
+/** Resolves to a function that unplugs it. */
 export async function addAuthenticator(page: Page) {
   const devtools = await page.context().newCDPSession(page)
   await devtools.send('WebAuthn.enable')
-  await devtools.send('WebAuthn.addVirtualAuthenticator', {
+  const { authenticatorId } = await devtools.send('WebAuthn.addVirtualAuthenticator', {
     options: {
       protocol: 'ctap2',
       transport: 'internal',
@@ -91,6 +92,7 @@ export async function addAuthenticator(page: Page) {
       isUserVerified: true,
     },
   })
+  return () => devtools.send('WebAuthn.removeVirtualAuthenticator', { authenticatorId })
 }
 
 /** No axe violation, and nothing that runs off the side of the screen. */

@@ -102,6 +102,11 @@ export function EditDialog({ card, message: firstMessage, onDecided, onClose }: 
       </Field>
       {sendable && <Diff before={action.arguments} after={reading.arguments} />}
       {preview && <Verdict preview={preview} />}
+      {action.requires_passkey && (
+        <p className="muted small">
+          Saving approves nothing. You can then approve the edited call with your passkey.
+        </p>
+      )}
       {preview && <Flags flags={preview.flags} acknowledgement={acknowledgement} />}
       <Failure error={decide.error ?? check.error} />
       <div className="dialog-actions">

@@ -14,10 +14,15 @@ import { createStore } from '../lib/store.ts'
 /** The right to add a passkey that may approve. Only in memory, where a stolen cookie does not reach. */
 export const enrolment = createStore<string | null>(null)
 
+const EXPLANATIONS: Record<string, string> = {
+  NotAllowedError: 'No passkey was used: the prompt was closed or timed out.',
+  InvalidStateError:
+    'This device or password manager has one of your passkeys already. Continue, and choose a phone or a security key.',
+}
+
 function explain(error: Error): never {
-  throw error.name === 'NotAllowedError'
-    ? new Error('No passkey was used: the prompt was closed or timed out.')
-    : error
+  const explanation = EXPLANATIONS[error.name]
+  throw explanation ? new Error(explanation) : error
 }
 
 async function assert(path: string, body?: object): Promise<AuthenticationResponseJSON> {
