@@ -92,10 +92,7 @@ export function passingUp(action: Action, directory: Directory, person: Person):
     .find((step) => admittedBy(step, action, directory).some((other) => other !== person))
   if (escalation) return { escalation }
   const manager = person.manager === undefined ? undefined : directory.get(person.manager)
-  // A drill's requester must never hear of it.
-  if (!manager || manager.suspended || (action.drill && manager.name === action.requester?.name))
-    return undefined
-  return { watchers: [manager.name] }
+  return manager && !manager.suspended ? { watchers: [manager.name] } : undefined
 }
 
 export function describeGroup(group: Group): string {
