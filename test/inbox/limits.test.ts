@@ -207,3 +207,10 @@ test('the terminal does not ask for a yes that needs a passkey', async () => {
   expect(stdout).toContain('passkey')
   expect(stdout).not.toContain('--digest')
 })
+
+test('the terminal tells erased arguments from none', async () => {
+  const shop = await openShop()
+  const { action_id } = await shop.propose('read_mail', { folder: 'inbox' })
+  await shop.cli(['erase', action_id])
+  expect((await shop.cli(['show', action_id], 'omar')).stdout).toContain('Arguments of read_mail\n  (erased)')
+})

@@ -135,7 +135,10 @@ export function cardText({ body: card, json }: Answer<Card>): string {
       action.original_arguments ? valueLines(action.original_arguments) : [],
     ),
     section('Goes out as', outgoingLines(card.outgoing)),
-    section(`Arguments of ${line(action.tool)}`, valueLines(action.arguments, notes)),
+    section(
+      `Arguments of ${line(action.tool)}`,
+      action.erased ? ['  (erased)'] : valueLines(action.arguments, notes),
+    ),
     section('Flags', [
       ...flagLines(card.flags),
       card.history_behind && '  The latest calls were not compared yet, so a flag may be missing.',
