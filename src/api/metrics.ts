@@ -50,7 +50,10 @@ function registryOf(gateway: Gateway): Registry {
   ])
   define(Gauge, 'audit_entries', 'The length of the audit log.', [], () => [[gateway.store.feed.seq]])
   define(Counter, 'events_total', 'Audit entries that this node wrote.', ['type'], () =>
-    [...counts.entries].map(([type, count]) => [count, { type }]),
+    // That count would tell a reviewer that the request which just came is a drill.
+    [...counts.entries]
+      .filter(([type]) => type !== 'drill.started')
+      .map(([type, count]) => [count, { type }]),
   )
   define(Counter, 'commits_total', 'Flushed commits.', [], () => [[counts.commits]])
   define(Counter, 'commit_commands_total', 'Commands in those commits.', [], () => [[counts.commands]])
@@ -66,6 +69,16 @@ function registryOf(gateway: Gateway): Registry {
   perChannel('failed', 'Notices that were given up.', ({ failed }) => failed)
   perChannel('oldest_seconds', 'The age of the oldest owed notice.', ({ oldest_owed_at: at }) =>
     at === null ? 0 : (gateway.store.now() - Date.parse(at)) / 1000,
+  )
+  define(
+    Gauge,
+    'socket_lost',
+    "Whether this node cannot keep a channel's connection to Slack.",
+    ['channel'],
+    async () =>
+      (await channelHealth(gateway)).flatMap(({ name, socket }): Sample[] =>
+        socket ? [[Number(socket.error !== null), { channel: name }]] : [],
+      ),
   )
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 50 })
   return registry

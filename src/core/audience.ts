@@ -16,7 +16,9 @@ export function audienceOf(action: Action): Set<string> {
   for (const { seats } of action.verdict.demands) for (const seat of seats) labels.add(labelOf(seat))
   for (const { to } of action.escalations ?? []) for (const group of to) labels.add(labelOf(group))
   for (const group of action.stewards ?? []) labels.add(labelOf(group))
-  for (const person of action.watchers ?? []) labels.add(labelOf({ person }))
+  for (const person of action.watchers ?? []) {
+    if (!action.drill || person !== action.requester?.name) labels.add(labelOf({ person }))
+  }
   for (const { by } of action.decisions) labels.add(labelOf({ person: by }))
   // A drill's requester never asked for it.
   if (action.requester && !action.drill) labels.add(labelOf({ person: action.requester.name }))
