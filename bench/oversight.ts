@@ -3,6 +3,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Pool } from 'undici'
 import { demoScenario, loadMonth } from '../demo/month.ts'
 import { headersFor, send } from '../rig/http.ts'
@@ -10,6 +11,7 @@ import { BIN, freePort, startServer, stopProcess, yesonce } from '../rig/process
 import type { Report } from '../src/contract/oversight.ts'
 import { AGENT, toolOf } from '../src/oversight/simulation/scenario.ts'
 import { type Conditions, trial } from '../src/oversight/simulation/trial.ts'
+import { openStore } from '../src/store/store.ts'
 import { postgres, sqlite } from '../test/support/databases.ts'
 import { forSeconds, load, quantile } from './measure.ts'
 
@@ -59,6 +61,17 @@ function rates(firstSeed: number): void {
   }
 }
 
+/** A gateway that had lived through this history would have followed its log long ago. */
+async function skipBacklog(location: string): Promise<void> {
+  await sleep(3000)
+  const store = await openStore(location)
+  await store.write(async (tx) => {
+    const cursors = (await tx.sql()).selectFrom('marks').select('key').where('key', 'like', 'cursor:%')
+    for (const { key } of await cursors.execute()) tx.putMark(key, tx.seq)
+  })
+  await store.close()
+}
+
 async function scale(actions: number, usesPostgres: boolean): Promise<void> {
   const database = await (usesPostgres ? postgres : sqlite).create()
   const folder = mkdtempSync(join(tmpdir(), 'yesonce-bench-'))
@@ -92,6 +105,7 @@ async function scale(actions: number, usesPostgres: boolean): Promise<void> {
       return `a call takes ${p50} ms (p99 ${p99}, most ${most}); ${memory.toFixed(0)} MiB resident`
     }
     try {
+      await skipBacklog(database.location)
       console.log(`No report: ${await describe(await load(call, 1, forSeconds(5)))}`)
       for (const days of [37, 366]) {
         const from = performance.now()

@@ -57,7 +57,7 @@ export type Measures = z.infer<typeof measuresSchema>
 const groupSchema = measuresSchema.extend({ name: z.string() })
 export type GroupMeasures = z.infer<typeof groupSchema>
 
-export const WARNING_KINDS = ['always_approves', 'too_fast', 'burst', 'many_expire'] as const
+const WARNING_KINDS = ['always_approves', 'too_fast', 'burst', 'many_expire'] as const
 
 const warningSchema = z.object({
   kind: z.enum(WARNING_KINDS),

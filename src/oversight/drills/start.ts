@@ -6,7 +6,7 @@ import { YesonceError } from '../../contract/errors.ts'
 import type { DrillRequest, StartedDrill } from '../../contract/oversight.ts'
 import type { Action } from '../../core/action.ts'
 import { labelsOf } from '../../core/audience.ts'
-import { openAction } from '../../core/open.ts'
+import { type Draft, openAction } from '../../core/open.ts'
 import type { Run } from '../../core/run.ts'
 import { eventOf } from '../../core/step.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
@@ -162,7 +162,9 @@ async function open(scope: Scope, plan: Plan, by: string): Promise<StartedDrill 
   if (judgement?.verdict.approval !== 'before_call' || !judgement.verdict.decisions.includes('reject'))
     return undefined
 
-  const draft = { ...draftOf(scope, known, judgement, { ...request, run_id }), drill }
+  const draft: Draft = { ...draftOf(scope, known, judgement, { ...request, run_id }), drill }
+  // The copied evidence may repeat a redacted value that the flaw replaced.
+  if (source && draft.redact) draft.replaced_arguments = [source.arguments]
   if (run && run.id !== source?.run_id) await storeOwnRun(tx, run, draft.id, source)
   const step = openAction(draft, tx.now, run?.deadline ?? null)
   step.events.push(eventOf(step.action, 'drill.started', by, { flaw: drill.flaw, source: source?.id }))
