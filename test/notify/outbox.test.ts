@@ -23,11 +23,12 @@ import {
 } from './support.ts'
 
 const forOmar = gated({ approvers: { person: 'omar' } })
+const agents = { bot: { owner: 'dana', tools: ['*'] }, other: { owner: 'dana', tools: ['*'] } }
 const health = async (test: TestGateway) => (await test.get('omar', '/v1/channels')).body
 
 describe.each(databases)('the outbox on $name', (on) => {
   const start = (channels: object, tools: object = { pay: forOmar }) =>
-    startGateway({ secrets: SECRETS, channels, tools }, { on, env: ENV })
+    startGateway({ secrets: SECRETS, agents, channels, tools }, { on, env: ENV })
 
   it('posts a signed event for each step of an action, without its content', async () => {
     const [receiver, upstream] = [await startReceiver(), await startReceiver()]

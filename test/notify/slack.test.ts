@@ -103,16 +103,11 @@ describe('a Slack card', () => {
       await slack.click(member, card, 'approve')
       await whispered(words)
     }
+    const [old] = slack.sockets
     await test.reload((config) => {
       config.people.omar.slack = 'UOTHER'
     })
-    await expect
-      .poll(
-        () =>
-          slack.calls.filter(({ method }) => method === 'apps.connections.open').length *
-          slack.sockets.length,
-      )
-      .toBe(2)
+    await expect.poll(() => slack.sockets.length === 1 && slack.sockets[0] !== old).toBe(true)
     await slack.click('UOMAR', card, 'approve')
     await whispered('slack: UOMAR')
     expect((await test.read(action)).decisions).toEqual([])
