@@ -29,7 +29,7 @@ function diesAfter(sql: string, parameters: unknown): boolean {
 const statements: Sqlite.Statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('select 1'))
 const { run } = statements
 statements.run = function (this: Sqlite.Statement, ...parameters: unknown[]): Sqlite.RunResult {
-  const dies = diesAfter(this.source, parameters[0])
+  const dies = diesAfter(this.source, parameters.flat())
   const result = run.apply(this, parameters)
   if (dies) die()
   return result

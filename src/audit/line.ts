@@ -1,5 +1,6 @@
 import type { JsonObject } from '../contract/json.ts'
 import { parseObject } from '../core/json-text.ts'
+import { timeText } from '../core/time.ts'
 import { VerificationError } from './checkpoint.ts'
 import { contentHash, type Entry } from './entry.ts'
 import { leafHash } from './tree.ts'
@@ -16,16 +17,8 @@ export const RESTARTED = 'audit.restarted'
 const LEAF_END = /(?<=,"content_hash":(?:null|"[\w-]{43}")),"leaf_hash":"([\w-]{43})"/
 const SALT = /^,"salt":"([^":\\]*)","content":/
 
-/** The entries of one commit share their time, and writing it out costs as much as hashing them. */
-let lastTime = { at: Number.NaN, text: '' }
-
-function timeOf(at: number): string {
-  if (at !== lastTime.at) lastTime = { at, text: new Date(at).toISOString() }
-  return lastTime.text
-}
-
 export function leafText({ seq, at, type, actor, action_id, facts, content_hash }: Leaf): string {
-  const head = JSON.stringify({ seq, at: timeOf(at), type, actor, action_id })
+  const head = JSON.stringify({ seq, at: timeText(at), type, actor, action_id })
   const members = facts === '{}' ? '' : `,${facts.slice(1, -1)}`
   return `${head.slice(0, -1)}${members},"content_hash":${JSON.stringify(content_hash)}}`
 }
@@ -95,7 +88,7 @@ export function told(entry: Entry): Told {
   const { seq, at, type, actor, action_id, facts, content } = entry
   return {
     seq,
-    at: timeOf(at),
+    at: timeText(at),
     type,
     actor,
     action_id,

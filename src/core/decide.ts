@@ -2,6 +2,7 @@ import type { Status } from '../contract/actions.ts'
 import type { JsonObject } from '../contract/json.ts'
 import type { DecisionType } from '../contract/verdict.ts'
 import type { Action, Decision } from './action.ts'
+import { amend } from './amend.ts'
 import { digestOf } from './hash.ts'
 import { verdictFacts } from './open.ts'
 import { type Directory, GATEWAY, type Person } from './people.ts'
@@ -87,7 +88,7 @@ export function decide(action: Action, command: Decide, now: number): Step {
   const revised = type === 'edit' ? revise(action, command.revision, now) : action
   const signed = type === 'approve' && passkey ? true : undefined
   const decision: Decision = { type, by, at: now, message, digest: revised.digest, signed }
-  const decided = { ...revised, decisions: [...action.decisions, decision] }
+  const decided = amend(revised, { decisions: [...action.decisions, decision] })
   const facts = { digest: action.digest, roles: person.roles, via: command.via, passkey }
   const said = message === undefined && !shown ? undefined : { message, shown }
   const event =
@@ -100,7 +101,10 @@ export function decide(action: Action, command: Decide, now: number): Step {
           { ...said, arguments: revised.arguments, previous_arguments: action.arguments },
         )
       : eventOf(action, EVENT_TYPES[type], by, facts, said)
-  const end = (status: Status): Step => ({ action: { ...decided, status, settled_at: now }, events: [event] })
+  const end = (status: Status): Step => ({
+    action: amend(decided, { status, settled_at: now }),
+    events: [event],
+  })
 
   if (action.drill) {
     const step = end(type === 'reject' ? 'rejected' : 'cancelled')
@@ -129,7 +133,7 @@ function revise(action: Action, revision: Revision | undefined, now: number): Ac
 function count(step: Step, directory: Directory): Step {
   const { action } = step
   if (!meetsDemands(action, voters(action, directory))) return step
-  if (action.kind !== 'ask') return { ...step, action: { ...action, status: 'approved' } }
+  if (action.kind !== 'ask') return { action: amend(action, { status: 'approved' }), events: step.events }
   // A question has no call to make: a yes is its answer.
   return {
     action: { ...action, status: 'answered', settled_at: action.decisions.at(-1)?.at },

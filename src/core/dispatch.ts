@@ -1,5 +1,6 @@
 import type { JsonObject } from '../contract/json.ts'
 import type { Action } from './action.ts'
+import { amend } from './amend.ts'
 import { canonical } from './hash.ts'
 import { verdictFacts, whyDenied } from './open.ts'
 import { type Directory, GATEWAY } from './people.ts'
@@ -100,10 +101,10 @@ function recheck(action: Action, { current, directory }: Clearance, now: number)
 
 function spendApproval(action: Action, { current, directory }: Clearance, actor: string, now: number): Step {
   const { timeout, policy_version, verdict: today } = current as CurrentTool
-  const judged = { ...action, verdict: tighten(action.verdict, today) }
+  const judged = amend(action, { verdict: tighten(action.verdict, today) })
   const approved_by = voters(judged, directory).map(({ name }) => name)
   return {
-    action: { ...judged, status: 'executing', approved_by, dispatched_at: now, deadline: now + timeout },
+    action: amend(judged, { status: 'executing', approved_by, dispatched_at: now, deadline: now + timeout }),
     events: [
       eventOf(action, 'action.dispatched', actor, { digest: action.digest, approved_by, policy_version }),
     ],

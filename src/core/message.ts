@@ -1,5 +1,6 @@
 import type { Action } from './action.ts'
 import { describeSeats } from './quorum.ts'
+import { timeText } from './time.ts'
 
 const DO_NOT_RETRY = 'Do not retry it or try another way to the same effect'
 
@@ -29,7 +30,7 @@ function whatHappened(action: Action): string {
   switch (action.status) {
     case 'pending_approval': {
       const needed = new Set(action.verdict.demands.map(({ seats }) => describeSeats(seats)))
-      return `Not done yet: this waits for ${[...needed].join('; and ')}, until ${new Date(action.expires_at).toISOString()}.`
+      return `Not done yet: this waits for ${[...needed].join('; and ')}, until ${timeText(action.expires_at)}.`
     }
     case 'approved':
       return action.kind === 'caller'

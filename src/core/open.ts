@@ -1,4 +1,5 @@
 import type { Action } from './action.ts'
+import { amend } from './amend.ts'
 import type { AuditEvent } from './event.ts'
 import { digestOf } from './hash.ts'
 import { GATEWAY } from './people.ts'
@@ -25,27 +26,30 @@ export function whyDenied(verdict: Verdict): string {
 
 /** A new action: waiting, cleared to go, or denied. `notAfter` is its run's deadline. */
 export function openAction(draft: Draft, now: number, notAfter: number | null): Step {
-  const { verdict } = draft
-  const action: Action = {
-    ...draft,
+  const { verdict, context } = draft
+  const action = amend(draft, {
     status: verdict.approval === 'before_call' || draft.drill ? 'pending_approval' : 'approved',
     digest: digestOf(draft),
     decisions: [],
     created_at: now,
     expires_at: Math.min(now + verdict.expires_in, notAfter ?? Number.POSITIVE_INFINITY),
-  }
-  const facts = {
-    tool: action.tool,
-    run_id: action.run_id,
-    requester: action.requester,
-    digest: action.digest,
-    policy_version: action.policy_version,
-    undoes: action.undoes,
-    ...verdictFacts(verdict),
-  }
+  })
+  const facts = Object.assign(
+    {
+      tool: action.tool,
+      run_id: action.run_id,
+      requester: action.requester,
+      digest: action.digest,
+      policy_version: action.policy_version,
+      undoes: action.undoes,
+    },
+    verdictFacts(verdict),
+  )
   const content = {
     arguments: action.arguments,
-    ...action.context,
+    goal: context?.goal,
+    user_request: context?.user_request,
+    evidence: context?.evidence,
     why: verdict.reasons.map(({ text }) => text),
   }
   const requested = { action, events: [eventOf(action, 'action.requested', action.agent, facts, content)] }

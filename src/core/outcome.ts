@@ -1,5 +1,6 @@
 import { isOpen } from '../contract/actions.ts'
 import type { Action, Outcome } from './action.ts'
+import { amend } from './amend.ts'
 import { GATEWAY, type Person } from './people.ts'
 import { belongsTo, mayDecide } from './quorum.ts'
 import { RawJson } from './raw-json.ts'
@@ -48,7 +49,7 @@ export function finish(action: Action, { actor, outcome }: Finish, now: number):
     reason: detail,
   }
   return {
-    action: { ...action, status, result, truncated, ending: detail, settled_at: now },
+    action: amend(action, { status, result, truncated, ending: detail, settled_at: now }),
     events: [eventOf(action, `action.${status}`, actor, undefined, content)],
   }
 }

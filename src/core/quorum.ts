@@ -38,7 +38,6 @@ export function mayDecide(ballot: Ballot, person: Person): boolean {
  * needed, so this is a maximum bipartite matching.
  */
 export function emptySeats(ballot: Ballot, demand: Demand, people: readonly Person[]): Seat[] {
-  const places = demand.seats.flatMap((seat): Seat[] => Array('count' in seat ? seat.count : 1).fill(seat))
   const placeOf = new Map<Person, Seat>()
   const fill = (seat: Seat, tried: Set<Person>): boolean =>
     people.some((person) => {
@@ -49,7 +48,12 @@ export function emptySeats(ballot: Ballot, demand: Demand, people: readonly Pers
       placeOf.set(person, seat)
       return true
     })
-  return places.filter((seat) => !fill(seat, new Set()))
+  const empty: Seat[] = []
+  for (const seat of demand.seats) {
+    const places = 'count' in seat ? seat.count : 1
+    for (let place = 0; place < places; place++) if (!fill(seat, new Set())) empty.push(seat)
+  }
+  return empty
 }
 
 export function meetsDemands(ballot: Ballot, people: readonly Person[]): boolean {

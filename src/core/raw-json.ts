@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 
-const MARK = `raw-${randomUUID()}`
+const MARK = `~${randomUUID()}`
 let spliced: string[] | undefined
 
 /** JSON text that `stringify` writes as it stands, so that a 19-digit number keeps its digits. */
@@ -24,8 +24,14 @@ export function stringify(value: unknown): string {
   spliced = pieces
   try {
     const text = JSON.stringify(value)
-    let next = 0
-    return pieces.length === 0 ? text : text.replaceAll(`"${MARK}"`, () => pieces[next++] as string)
+    let whole = ''
+    let from = 0
+    for (const piece of pieces) {
+      const at = text.indexOf(MARK, from)
+      whole += text.slice(from, at - 1) + piece
+      from = at + MARK.length + 1
+    }
+    return whole + text.slice(from)
   } finally {
     spliced = undefined
   }

@@ -1,6 +1,7 @@
 import type { Status } from '../contract/actions.ts'
 import type { ErrorCode } from '../contract/errors.ts'
 import type { Action } from './action.ts'
+import { amend } from './amend.ts'
 import type { AuditEvent } from './event.ts'
 
 export interface Refusal {
@@ -38,7 +39,8 @@ export function eventOf(
 export function andThen(first: Step, next: (action: Action) => Step): Step {
   if (first.refusal) return first
   const second = next(first.action)
-  return first.events.length === 0 ? second : { ...second, events: [...first.events, ...second.events] }
+  if (first.events.length === 0) return second
+  return { action: second.action, events: first.events.concat(second.events), refusal: second.refusal }
 }
 
 export function endUnsent(
@@ -49,7 +51,7 @@ export function endUnsent(
   now: number,
 ): Step {
   return {
-    action: { ...action, status, ending, settled_at: now },
+    action: amend(action, { status, ending, settled_at: now }),
     events: [eventOf(action, `action.${status}`, actor, undefined, { reason: ending })],
   }
 }

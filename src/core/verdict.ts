@@ -35,8 +35,9 @@ export function isStricter(approval: Approval, than: Approval): boolean {
 
 /** The verdict that asks for all that either does. It is `recorded` itself if `current` adds nothing. */
 export function tighten(recorded: Verdict, current: Verdict): Verdict {
-  const known = new Set(recorded.demands.map((demand) => JSON.stringify(demand)))
-  const added = current.demands.filter((demand) => !known.has(JSON.stringify(demand)))
+  if (recorded === current) return recorded
+  const known = recorded.demands.map((demand) => JSON.stringify(demand))
+  const added = current.demands.filter((demand) => !known.includes(JSON.stringify(demand)))
   const stricter = isStricter(current.approval, recorded.approval)
   const passkey = recorded.passkey || current.passkey
   const self_approval = recorded.self_approval && current.self_approval

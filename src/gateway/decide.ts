@@ -67,7 +67,9 @@ export async function decide(
       digest,
       message,
       directory,
-      ...proof,
+      revision: undefined,
+      passkey: proof.passkey,
+      shown: proof.shown,
     }
     if (tx.now < action.expires_at && !objectionTo(action, command)) {
       try {

@@ -57,9 +57,13 @@ export async function recordAndDispatch(
   keys?: CallKeys,
 ): Promise<Step> {
   if (step.refusal || step.action.status !== 'approved') return record(scope, before, step, keys)
-  const clearance = await clearanceFor(scope, step.action, before ? undefined : step.action.verdict)
+  const { current, directory, held } = await clearanceFor(
+    scope,
+    step.action,
+    before ? undefined : step.action.verdict,
+  )
   const released = andThen(step, (action) =>
-    transition(action, { type: 'release', ...clearance }, scope.tx.now),
+    transition(action, { type: 'release', current, directory, held }, scope.tx.now),
   )
   const recorded = await record(scope, before, released, keys)
   const { action } = recorded

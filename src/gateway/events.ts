@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { ActionEvent } from '../contract/events.ts'
 import { canSee } from '../core/audience.ts'
 import { type Caller, seesEverything } from '../core/people.ts'
+import { timeText } from '../core/time.ts'
 import { actionsById } from '../store/actions.ts'
 import { type ActionEntry, actionEntriesBetween } from '../store/entries.ts'
 import type { Gateway } from './gateway.ts'
-import { timeText } from './view.ts'
 
 const PAGE = 500
 /** A busy gateway's streams read in gulps, not once a commit. */

@@ -124,7 +124,7 @@ export function draftOf(
   judgement: Judgement,
   request: Request,
 ): Draft {
-  return {
+  const own = {
     id: actionId(tx.now, proposed++, randomText(6, 'hex')),
     tool: tool.name,
     kind: rules.kind,
@@ -132,9 +132,8 @@ export function draftOf(
     redact: rules.entry.redact.length > 0 ? rules.entry.redact : undefined,
     salt: randomText(16),
     policy_version: loaded.policyVersion,
-    ...request,
-    ...judgement,
   }
+  return Object.assign(own, request, judgement)
 }
 
 async function requireRoomToWait({ tx, loaded }: Scope, agent: string): Promise<void> {

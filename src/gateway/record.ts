@@ -36,7 +36,7 @@ export async function record(
   tx.putAction(action, before)
   if (action.drill) return step
 
-  await trackShares(tx, action, before)
+  if (action.shares || before?.shares) await trackShares(tx, action, before)
   if (action.status !== before?.status) {
     await trackRepeats(tx, action, before, keys)
     const change =

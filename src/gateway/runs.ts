@@ -5,6 +5,7 @@ import { canSee } from '../core/audience.ts'
 import { sha256 } from '../core/hash.ts'
 import { type AgentCaller, type Caller, seesEverything } from '../core/people.ts'
 import { hasEnded, type Run, runKey } from '../core/run.ts'
+import { timeText } from '../core/time.ts'
 import { newestActions, unsentIdsOfRun } from '../store/actions.ts'
 import { randomText } from '../store/random.ts'
 import { addRunStep, readRun, readRunState, readRunSteps, saveRunState } from '../store/runs.ts'
@@ -13,7 +14,7 @@ import { actionsOfRun } from './read.ts'
 import { apply, record } from './record.ts'
 import { mentionRun, requesterOf, requireRunning } from './run-state.ts'
 import { type Scope, underPolicy } from './scope.ts'
-import { rawJson, summaryOf, timeText, viewOf } from './view.ts'
+import { rawJson, summaryOf, viewOf } from './view.ts'
 
 const SHOWN = 500
 const NOT_DONE = ['denied', 'rejected', 'expired', 'cancelled', 'failed']

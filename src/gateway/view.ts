@@ -7,10 +7,9 @@ import { messageFor } from '../core/message.ts'
 import type { Caller } from '../core/people.ts'
 import { RawJson } from '../core/raw-json.ts'
 import { fillSentence } from '../core/template.ts'
+import { timeText } from '../core/time.ts'
 import type { Setup } from './gateway.ts'
 import { findTool } from './judge.ts'
-
-export const timeText = (time: number): string => new Date(time).toISOString()
 
 /** Stands for JSON text in a view. Write such a view with `stringify`, which keeps the text as it is. */
 export const rawJson = (text: string | undefined): Json =>

@@ -1,8 +1,8 @@
 import { duration } from '../config/values.ts'
 import { YesonceError } from '../contract/errors.ts'
 import { type PeriodQuery, periodQuerySchema } from '../contract/oversight.ts'
+import { timeText } from '../core/time.ts'
 import { periodOf } from '../gateway/audit/period.ts'
-import { timeText } from '../gateway/view.ts'
 import type { Span } from '../store/oversight/history.ts'
 
 export const DAY = 86_400_000

@@ -1,4 +1,4 @@
-import type { Connection } from './database.ts'
+import type { Connection, Result, Write } from './database.ts'
 import type { ReadShape, Shape } from './shapes.ts'
 import type { Statements } from './statements.ts'
 
@@ -10,14 +10,11 @@ export interface Batch {
   undo: (() => void)[]
 }
 
-/** A statement and its parameters. */
-export type Write = [sql: string, parameters: unknown[]]
-
 /** Rows that a batch will write together. A row put twice is written once; `undefined` deletes it. */
 export class WriteBuffer<Value> {
   protected readonly batch: Batch
   readonly #shape: Shape<Value>
-  readonly #unwritten = new Map<string, Value | undefined>()
+  #unwritten = new Map<string, Value | undefined>()
 
   constructor(batch: Batch, shape: Shape<Value>) {
     this.batch = batch
@@ -33,7 +30,7 @@ export class WriteBuffer<Value> {
   drain(writes: Write[]): void {
     if (this.#unwritten.size === 0) return
     const { statements } = this.batch
-    const drained = [...this.#unwritten]
+    const drained = this.#unwritten
     const rows: unknown[][] = []
     const deleted: string[] = []
     for (const [key, value] of drained) {
@@ -48,9 +45,9 @@ export class WriteBuffer<Value> {
     }
     for (const chunk of statements.chunks(deleted))
       writes.push([statements.delete(this.#shape, chunk.length), chunk])
-    this.#unwritten.clear()
+    this.#unwritten = new Map()
     this.batch.undo.push(() => {
-      for (const [key, value] of drained) this.#unwritten.set(key, value)
+      this.#unwritten = drained
     })
   }
 }
@@ -79,15 +76,13 @@ export class RowBuffer<Value> extends WriteBuffer<Value> {
     const cached = this.#cache?.get(key)
     if (cached !== undefined) return cached
     const { connection, statements } = this.batch
-    const keys = [...this.#wanted.add(key)].filter((wanted) => !this.known.has(wanted))
-    this.#wanted.clear()
-    const results = await Promise.all(
-      statements
-        .chunks(keys)
-        .map((chunk) =>
-          connection.query<{ key: string }>(statements.select(this.#shape, chunk.length), chunk),
-        ),
-    )
+    const keys = [key]
+    for (const wanted of this.#wanted) if (wanted !== key && !this.known.has(wanted)) keys.push(wanted)
+    if (this.#wanted.size > 0) this.#wanted.clear()
+    const fetch = (chunk: string[]): Promise<Result<{ key: string }>> =>
+      connection.query(statements.select(this.#shape, chunk.length), chunk)
+    const results =
+      keys.length === 1 ? [await fetch(keys)] : await Promise.all(statements.chunks(keys).map(fetch))
     for (const wanted of keys) this.known.set(wanted, undefined)
     for (const { rows } of results)
       for (const row of rows) this.known.set(row.key, this.#shape.fromRow(row as never))

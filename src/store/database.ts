@@ -21,12 +21,16 @@ export interface Head {
   now: number
 }
 
+/** A statement and its parameters. */
+export type Write = [sql: string, parameters: unknown[]]
+
 /** A transaction. */
 export interface Session extends Connection {
   /** Waits until no other node is writing. */
   lockHead(): Promise<Head>
-  /** Flushes to disk, once `writes`, which may still be on their way, have all succeeded. */
-  commit(writes: Promise<unknown>): Promise<void>
+  write(writes: Write[]): Promise<unknown>
+  /** Makes the last writes and flushes to disk. */
+  commit(writes: Write[]): Promise<void>
   /** Never throws. */
   rollback(): Promise<void>
 }

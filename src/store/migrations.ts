@@ -35,7 +35,7 @@ export async function migrate(database: Database): Promise<void> {
       await migration(db, database.name)
       await session.query(`insert into format values (${index + 1})`)
     }
-    await session.commit(Promise.resolve())
+    await session.commit([])
   } catch (error) {
     await session.rollback()
     throw error

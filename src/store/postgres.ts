@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely'
 import pg from 'pg'
-import type { Connection, Database, Head, Result, Session } from './database.ts'
+import type { Connection, Database, Head, Result, Session, Write } from './database.ts'
 import { unavailable } from './unavailable.ts'
 
 const CLOCK = 'floor(extract(epoch from clock_timestamp()) * 1000)::bigint as now'
@@ -101,8 +101,11 @@ function sessionOn(client: pg.PoolClient, node: string): Session {
     if (!released) client.release(destroy)
     released = true
   }
+  const write = (writes: Write[]): Promise<unknown> =>
+    Promise.all(writes.map(([sql, values]) => query(sql, values)))
   return {
     query,
+    write,
     async lockHead() {
       // The clock is read once the lock is held.
       const [, head, clock] = await Promise.all([
@@ -114,7 +117,12 @@ function sessionOn(client: pg.PoolClient, node: string): Session {
     },
     async commit(writes) {
       // Sent without waiting: after a failed write the server turns the commit into a rollback.
-      await Promise.all([begun, writes, query('select pg_notify($1, $2)', [CHANNEL, node]), query('commit')])
+      await Promise.all([
+        begun,
+        write(writes),
+        query('select pg_notify($1, $2)', [CHANNEL, node]),
+        query('commit'),
+      ])
       release(false)
     },
     async rollback() {

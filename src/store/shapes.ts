@@ -1,5 +1,6 @@
 import type { Entry } from '../audit/entry.ts'
 import type { Action } from '../core/action.ts'
+import { amend } from '../core/amend.ts'
 import { type Run, runKey } from '../core/run.ts'
 import { dueAt } from '../core/transition.ts'
 import type { Tables } from './tables.ts'
@@ -23,9 +24,7 @@ export interface ReadShape<Value> extends Shape<Value> {
 export const ACTION_COLUMNS = ['actions.doc', 'actions.result'] as const
 
 export function actionFromRow({ doc, result }: Pick<Tables['actions'], 'doc' | 'result'>): Action {
-  const action: Action = JSON.parse(doc)
-  if (result !== null) action.result = result
-  return action
+  return amend(JSON.parse(doc) as Action, { result: result ?? undefined })
 }
 
 export const actionShape: ReadShape<Action> = {
@@ -46,7 +45,7 @@ export const actionShape: ReadShape<Action> = {
     dueAt(action),
     action.settled_at ?? null,
     action.approved_by?.join(',') ?? null,
-    JSON.stringify(action.result === undefined ? action : { ...action, result: undefined }),
+    JSON.stringify(action.result === undefined ? action : amend(action, { result: undefined })),
     action.result ?? null,
   ],
   read: ['doc', 'result'],

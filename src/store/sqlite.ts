@@ -11,7 +11,7 @@ import {
 import { dirname } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
-import type { Connection, Database, Head, Result, Session } from './database.ts'
+import type { Database, Head, Result, Session } from './database.ts'
 import { unavailable } from './unavailable.ts'
 
 const HEAD = 'select seq, version, settings_version from head'
@@ -28,28 +28,36 @@ export function openSqlite(file: string): Database {
   writer.pragma('fullfsync = ON')
   writer.pragma('secure_delete = ON')
   writer.pragma('temp_store = MEMORY')
-  writer.pragma('cache_size = -32000')
-  writer.pragma('wal_autocheckpoint = 4000')
+  writer.pragma('cache_size = -8000')
+  writer.pragma('wal_autocheckpoint = 8000')
   writer.pragma('journal_size_limit = 67108864')
   const readOnly = new Sqlite(file, { readonly: true, timeout: 10_000 })
-  const reader = connectionTo(readOnly)
-  const { query } = connectionTo(writer)
+  const read = executorOn(readOnly)
+  const execute = executorOn(writer)
   let servingLock: Sqlite.Database | undefined
 
-  const headOf = async (connection: Connection): Promise<Head> => {
-    const head = (await connection.query<Head>(HEAD)).rows[0] as Head
+  const headBy = async (executor: Executor): Promise<Head> => {
+    const head = executor<Head>(HEAD).rows[0] as Head
     head.now = Date.now()
     return head
   }
+  // A full disk can roll a transaction back by itself; what was to follow must not commit alone.
+  const inTransaction: Executor = (sql, parameters) => {
+    if (!writer.inTransaction) throw unavailable(new Error('The transaction was rolled back'))
+    return execute(sql, parameters)
+  }
   const session: Session = {
-    query,
-    lockHead: () => headOf(session),
+    query: async (sql, parameters) => inTransaction(sql, parameters),
+    lockHead: () => headBy(inTransaction),
+    async write(writes) {
+      for (const [sql, parameters] of writes) inTransaction(sql, parameters)
+    },
     async commit(writes) {
-      await writes
-      await query('commit')
+      await session.write(writes)
+      inTransaction('commit')
     },
     async rollback() {
-      if (writer.open && writer.inTransaction) await query('rollback').catch(() => {})
+      await session.query('rollback').catch(() => {})
     },
   }
 
@@ -62,10 +70,11 @@ export function openSqlite(file: string): Database {
     },
     rowsPerStatement: 1,
     home: "'sqlite'",
-    reader,
-    readHead: () => headOf(reader),
+    reader: { query: async (sql, parameters) => read(sql, parameters) },
+    // Each commit empties the reader's page cache, while the writer's stays warm.
+    readHead: () => headBy(writer.inTransaction ? read : execute),
     async begin() {
-      await query('begin immediate')
+      execute('begin immediate')
       return session
     },
     // Beginning a transaction has locked the whole file.
@@ -121,29 +130,26 @@ function createPrivately(file: string): void {
   }
 }
 
-function connectionTo(database: Sqlite.Database): Connection {
-  const statements = new Map<string, Sqlite.Statement>()
-  let broken = false
-  return {
-    async query<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Result<Row>> {
-      // A full disk can roll a transaction back by itself; what was to follow must not commit alone.
-      if (sql === 'begin immediate') broken = false
-      if (broken && sql !== 'rollback') throw unavailable(new Error('The transaction has failed'))
-      try {
-        let statement = statements.get(sql)
-        if (!statement) {
-          if (statements.size >= STATEMENTS_KEPT) statements.clear()
-          statement = database.prepare(sql)
-          statements.set(sql, statement)
-        }
-        if (statement.reader) return { rows: statement.all(parameters) as Row[], changes: 0 }
-        return { rows: [], changes: statement.run(parameters).changes }
-      } catch (error) {
-        const isOutage = error instanceof Sqlite.SqliteError && OUTAGE.test(error.code)
-        broken = !database.readonly && (isOutage || !database.inTransaction)
-        throw isOutage ? unavailable(error) : error
+type Executor = <Row>(sql: string, parameters?: readonly unknown[]) => Result<Row>
+
+function executorOn(database: Sqlite.Database): Executor {
+  const statements = new Map<string, { statement: Sqlite.Statement; returnsRows: boolean }>()
+  return <Row>(sql: string, parameters: readonly unknown[] = []): Result<Row> => {
+    try {
+      let prepared = statements.get(sql)
+      if (!prepared) {
+        if (statements.size >= STATEMENTS_KEPT) statements.clear()
+        const statement = database.prepare(sql)
+        prepared = { statement, returnsRows: statement.reader }
+        statements.set(sql, prepared)
       }
-    },
+      // Parameters in an array are slower to bind, but only so many fit on the stack.
+      const bound = parameters.length < 100 ? parameters : [parameters]
+      if (prepared.returnsRows) return { rows: prepared.statement.all(...bound) as Row[], changes: 0 }
+      return { rows: [], changes: prepared.statement.run(...bound).changes }
+    } catch (error) {
+      throw error instanceof Sqlite.SqliteError && OUTAGE.test(error.code) ? unavailable(error) : error
+    }
   }
 }
 

@@ -5,12 +5,29 @@ import type { Db } from './tables.ts'
 const list = (names: string[]): RawBuilder<unknown> => sql.join(names.map((name) => sql.id(name)))
 const blanks = (count: number): RawBuilder<unknown> => sql`(${sql.join(Array(count).fill(0))})`
 
+type Builder<Of> = (shape: Of, count: number) => RawBuilder<unknown>
+
+const upsertOf: Builder<Shape<never>> = ({ table, key, fixed, changing }, count) => {
+  const columns = [...key, ...fixed, ...changing]
+  const rows = sql.join(Array(count).fill(blanks(columns.length)))
+  const insert = sql`insert into ${sql.id(table)} (${list(columns)}) values ${rows}`
+  if (changing.length === 0) return insert
+  const updates = changing.map((column) => sql`${sql.id(column)} = excluded.${sql.id(column)}`)
+  return sql`${insert} on conflict (${list(key)}) do update set ${sql.join(updates)}`
+}
+
+const selectOf: Builder<ReadShape<unknown>> = ({ table, key, read }, count) =>
+  sql`select ${list(key)} as key, ${list(read)} from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`
+
+const deleteOf: Builder<Shape<never>> = ({ table, key }, count) =>
+  sql`delete from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`
+
 /** The statements of every batch, compiled once for each number of rows. */
 export class Statements {
   readonly rowsPerStatement: number
   readonly updateHead: string
   readonly #db: Db
-  readonly #compiled = new Map<string, string>()
+  readonly #compiled = new Map<unknown, Record<string, string[]>>()
 
   constructor(db: Db, rowsPerStatement: number) {
     this.#db = db
@@ -18,29 +35,16 @@ export class Statements {
     this.updateHead = db.updateTable('head').set({ seq: 0, version: 0, settings_version: 0 }).compile().sql
   }
 
-  upsert({ table, key, fixed, changing }: Shape<never>, count: number): string {
-    return this.#once(`upsert ${table} ${count}`, () => {
-      const columns = [...key, ...fixed, ...changing]
-      const insert = sql`insert into ${sql.id(table)} (${list(columns)}) values ${sql.join(Array(count).fill(blanks(columns.length)))}`
-      if (changing.length === 0) return insert
-      const updates = changing.map((column) => sql`${sql.id(column)} = excluded.${sql.id(column)}`)
-      return sql`${insert} on conflict (${list(key)}) do update set ${sql.join(updates)}`
-    })
+  upsert(shape: Shape<never>, count: number): string {
+    return this.#once(upsertOf, shape, count)
   }
 
-  select({ table, key, read }: ReadShape<unknown>, count: number): string {
-    return this.#once(
-      `select ${table} ${count}`,
-      () =>
-        sql`select ${list(key)} as key, ${list(read)} from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`,
-    )
+  select(shape: ReadShape<unknown>, count: number): string {
+    return this.#once(selectOf, shape, count)
   }
 
-  delete({ table, key }: Shape<never>, count: number): string {
-    return this.#once(
-      `delete ${table} ${count}`,
-      () => sql`delete from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`,
-    )
+  delete(shape: Shape<never>, count: number): string {
+    return this.#once(deleteOf, shape, count)
   }
 
   /** Splits `items` into the groups that one statement takes. */
@@ -51,12 +55,13 @@ export class Statements {
     return chunks
   }
 
-  #once(name: string, build: () => RawBuilder<unknown>): string {
-    let text = this.#compiled.get(name)
-    if (text === undefined) {
-      text = build().compile(this.#db).sql
-      this.#compiled.set(name, text)
+  #once<Of extends Shape<never>>(build: Builder<Of>, shape: Of, count: number): string {
+    const ofKind = this.#compiled.get(build) ?? {}
+    const texts = ofKind[shape.table] ?? []
+    if (texts[count] === undefined) {
+      texts[count] = build(shape, count).compile(this.#db).sql
+      this.#compiled.set(build, { ...ofKind, [shape.table]: texts })
     }
-    return text
+    return texts[count]
   }
 }

@@ -13,6 +13,7 @@ import { Transaction, type Tx } from './transaction.ts'
 import { unavailable } from './unavailable.ts'
 
 const COMMANDS_PER_BATCH = 256
+const GATHERING_TURNS = 8
 
 /** Rows that a command will read, so that a batch can fetch them together. */
 export interface Wants {
@@ -132,9 +133,21 @@ export class Store {
     if (settings.version > this.settings.version) this.settings = settings
   }
 
+  /** Lets the event loop turn for as long as each turn brings more commands. A lone command waits one turn. */
+  async #gather(): Promise<void> {
+    for (
+      let turn = 0, queued = 0;
+      turn < GATHERING_TURNS && (this.#queue.length > queued || this.#syncing);
+      turn++
+    ) {
+      queued = this.#queue.length
+      await nextTurn()
+    }
+  }
+
   async #writeQueued(): Promise<void> {
     while (this.#queue.length > 0) {
-      await nextTurn()
+      await this.#gather()
       const batch = this.#queue.splice(0, COMMANDS_PER_BATCH)
       try {
         await this.#writeBatch(batch)

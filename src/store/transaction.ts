@@ -3,9 +3,9 @@ import type { Action } from '../core/action.ts'
 import { audienceOf } from '../core/audience.ts'
 import type { AuditEvent } from '../core/event.ts'
 import { type Run, runKey } from '../core/run.ts'
-import { type Batch, RowBuffer, type Write, WriteBuffer } from './buffers.ts'
+import { type Batch, RowBuffer, WriteBuffer } from './buffers.ts'
 import type { Cache } from './cache.ts'
-import type { Head, Session } from './database.ts'
+import type { Head, Session, Write } from './database.ts'
 import { randomText } from './random.ts'
 import type { Settings } from './settings.ts'
 import {
@@ -88,6 +88,7 @@ export class Transaction {
       of?.status === 'pending_approval' ? of.expires_at : null
     const put = (label: string, pending_until: number | null): void =>
       this.#audience.put(`${label} ${action.id}`, { label, action_id: action.id, pending_until })
+    if (before?.dispatched_at !== undefined && action.stewards === before.stewards) return
     const earlier = before ? audienceOf(before) : new Set<string>()
     const hasMoved = pendingUntil(action) !== pendingUntil(before)
     for (const label of audienceOf(action))
@@ -142,7 +143,7 @@ export class Transaction {
       this.#hasSavepoint = true
       this.#usedSql = true
     }
-    await this.#send(this.#drain())
+    await this.#session.write(this.#drain())
     return this.#db
   }
 
@@ -182,7 +183,7 @@ export class Transaction {
       now: this.now,
     }
     writes.push([this.#batch.statements.updateHead, [head.seq, head.version, head.settings_version]])
-    await this.#session.commit(this.#send(writes))
+    await this.#session.commit(writes)
     return head
   }
 
@@ -200,9 +201,5 @@ export class Transaction {
       buffer.drain(writes)
     }
     return writes
-  }
-
-  #send(writes: Write[]): Promise<unknown> {
-    return Promise.all(writes.map(([sql, parameters]) => this.#session.query(sql, parameters)))
   }
 }

@@ -1,7 +1,7 @@
 import type { CheckpointView } from '../../contract/audit.ts'
+import { timeText } from '../../core/time.ts'
 import { readSeal } from '../../store/audit/seal.ts'
 import type { Records } from '../gateway.ts'
-import { timeText } from '../view.ts'
 import { sealLog } from './seal.ts'
 
 export async function viewCheckpoint(records: Records): Promise<CheckpointView> {

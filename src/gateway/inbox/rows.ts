@@ -3,9 +3,10 @@ import type { Row } from '../../contract/inbox/list.ts'
 import type { Action } from '../../core/action.ts'
 import { canSee } from '../../core/audience.ts'
 import type { PersonCaller } from '../../core/people.ts'
+import { timeText } from '../../core/time.ts'
 import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import type { Gateway } from '../gateway.ts'
-import { summaryOf, timeText } from '../view.ts'
+import { summaryOf } from '../view.ts'
 import { Pace } from './pace.ts'
 
 const LONGEST_SUMMARY = 300

@@ -8,9 +8,9 @@ import {
 } from '../../contract/inbox/switches.ts'
 import type { Directory, Person, PersonCaller } from '../../core/people.ts'
 import { belongsTo } from '../../core/quorum.ts'
+import { timeText } from '../../core/time.ts'
 import type { Gateway } from '../gateway.ts'
 import { type Switch, setSwitch, switchesIn } from '../switches.ts'
-import { timeText } from '../view.ts'
 import { directoryNow } from './seats.ts'
 
 const EVERYTHING = '*'

@@ -1,5 +1,5 @@
+import { timeText } from '../../core/time.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
-import { timeText } from '../../gateway/view.ts'
 import { type ActionHeader, actionHeaders, entryHeading } from '../../store/notify/log.ts'
 import type { Notice } from '../../store/notify/tables.ts'
 

@@ -1,6 +1,6 @@
 import type { Warning } from '../../contract/oversight.ts'
 import { count, percent, timeSpan } from '../../contract/oversight-words.ts'
-import { timeText } from '../../gateway/view.ts'
+import { timeText } from '../../core/time.ts'
 import { wilson } from './statistics.ts'
 
 const ENOUGH_REQUESTS = 20
