@@ -11,7 +11,7 @@ export function argumentsOf(note = 'Arrived damaged'): object {
   return { order: `${process.pid}-${orders++}`, amount: 120, note }
 }
 
-export async function expectAction(
+async function expectAction(
   contender: Contender,
   who: 'bot' | 'dana',
   path: string,

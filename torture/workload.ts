@@ -4,7 +4,7 @@ import type { ActionView } from '../src/contract/actions.ts'
 import type { Fleet } from './fleet.ts'
 import type { Random } from './random.ts'
 
-export const AMOUNT = 100
+const AMOUNT = 100
 const EDITED_AMOUNT = 7
 
 /** What the agents and reviewers did and were told about one order. */

@@ -8,7 +8,7 @@ import {
   type RangeHash,
 } from './tree.ts'
 
-export const TILE_WIDTH = 256
+const TILE_WIDTH = 256
 
 /** Up to 256 neighbouring hashes. Level 0 holds leaf hashes; each level above, the roots of full tiles below. */
 export interface Tile {

@@ -43,7 +43,7 @@ export function change(
 }
 
 /** True if there may be more. */
-export async function endOverdue(gateway: Gateway): Promise<boolean> {
+async function endOverdue(gateway: Gateway): Promise<boolean> {
   const ids = await dueActionIds(gateway.store.db, gateway.store.now(), SLICE)
   await Promise.all(
     ids.map((id) => change(gateway, id, (scope, action) => apply(scope, action, { type: 'tick' }))),

@@ -6,7 +6,7 @@ import { APPROVALS, reasonSchema, seatSchema } from '../verdict.ts'
 import { reviewSchema } from './reviews.ts'
 import { switchSchema } from './switches.ts'
 
-export const FLAG_KINDS = [
+const FLAG_KINDS = [
   'untrusted_value',
   'unusual_amount',
   'new_recipient',

@@ -55,4 +55,3 @@ export type Trace = z.infer<typeof traceSchema>
 
 /** `POST /v1/runs/{id}/stop?agent=` answers with the trace. Open actions end unsent; new ones are refused. */
 export const stopSchema = z.strictObject({ reason: z.string().max(500).optional() })
-export type Stop = z.infer<typeof stopSchema>

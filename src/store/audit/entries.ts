@@ -125,7 +125,7 @@ export async function stretchOf(db: Db, { since, until }: Period): Promise<Stret
 }
 
 /** Entries are in the order of their times, so this bisects. */
-export async function lastSeqBefore(db: Db, time: number, size: number): Promise<number> {
+async function lastSeqBefore(db: Db, time: number, size: number): Promise<number> {
   let low = 0
   for (let high = size; low < high; ) {
     const middle = Math.ceil((low + high) / 2)
