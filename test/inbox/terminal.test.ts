@@ -129,7 +129,7 @@ test.runIf(hasScript || process.env.CI === 'true')(
     const editor = join(shop.folder, 'editor')
     writeFileSync(editor, `#!/bin/sh\necho '{"supplier": "Acme", "amount": 5}' > "$1"\n`, { mode: 0o755 })
     const action = await shop.propose('pay', { ...payment, amount: 6000 })
-    async function converse(verb, reply, meanwhile = async () => {}) {
+    async function converse(verb, keys, meanwhile = async () => {}) {
       const env = { ...process.env, YESONCE_URL: shop.url, YESONCE_TOKEN: shop.tokens.omar, VISUAL: editor }
       const child = spawn(
         'script',
@@ -142,15 +142,16 @@ test.runIf(hasScript || process.env.CI === 'true')(
       })
       await vi.waitFor(() => expect(screen).toContain('Type "yes"'), { timeout: 60_000 })
       await meanwhile()
-      child.stdin.write(`${reply}\r`)
+      child.stdin.write(keys)
       await once(child, 'close')
       return screen
     }
-    expect(await converse('approve', '')).toContain('Nothing was decided')
+    for (const keys of ['\r', '\u0004', '\u0003'])
+      expect(await converse('approve', keys)).toContain('Nothing was decided')
     const edited = async () =>
       void (await shop.decide('ines', action, 'edit', { arguments: { ...payment, amount: 9000 } }))
-    expect(await converse('approve', 'yes', edited)).toContain('digest_mismatch')
-    expect(await converse('edit', 'yes')).toContain('is executed')
+    expect(await converse('approve', 'yes\r', edited)).toContain('digest_mismatch')
+    expect(await converse('edit', 'yes\r')).toContain('is executed')
     expect(shop.upstream.callsOf(action).map(({ body }) => JSON.parse(body).amount)).toEqual([5])
   },
 )

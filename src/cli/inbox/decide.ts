@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises'
 import type { ActionView, DecisionRequest } from '../../contract/actions.ts'
 import type { Card, Flag, Preview } from '../../contract/inbox/card.ts'
 import type { BulkResult } from '../../contract/inbox/list.ts'
@@ -14,6 +13,7 @@ import {
 } from './card-text.ts'
 import type { Options } from './commands.ts'
 import { changeLines, fromEditor, parseArguments, withSettings } from './edited.ts'
+import { ask } from './prompt.ts'
 import { type Answer, actionPath, connect, type Remote } from './remote.ts'
 import { line } from './text.ts'
 
@@ -62,9 +62,7 @@ async function openCard(remote: Remote, id: string, type: DecisionType): Promise
 async function confirm(flags: readonly Flag[]): Promise<string[]> {
   const word = flags.length > 0 ? 'acknowledge' : 'yes'
   const question = flags.length > 0 ? 'Approve this call despite its flags?' : 'Approve this call?'
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  const reply = await terminal.question(`\n${question} Type "${word}": `).catch(() => '')
-  terminal.close()
+  const reply = await ask(`\n${question} Type "${word}": `, process.stderr)
   if (reply.trim().toLowerCase() !== word) throw new Error('Nothing was decided.')
   return flags.map(({ id }) => id)
 }
