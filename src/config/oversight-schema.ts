@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { contextSchema } from '../contract/actions.ts'
-import { jsonObject } from '../contract/json.ts'
+import { type JsonObject, jsonObject } from '../contract/json.ts'
+import { valueAt } from '../core/paths.ts'
 import { name } from './values.ts'
 
 const SHARE_HELP = 'Expected a share such as 5%'
@@ -13,7 +14,7 @@ const share = z
 
 export const secondReviewSchema = share
 
-const template = z.strictObject({
+const templateFields = z.strictObject({
   name,
   tool: z.string(),
   arguments: jsonObject,
@@ -22,7 +23,16 @@ const template = z.strictObject({
   agent: name.optional(),
   on_behalf_of: name.optional(),
   giveaway: z.string().regex(/\S/, 'Say what a careful reader would have seen'),
+  /** An edit is a catch only if it changes this. */
+  flaw_in: z
+    .string()
+    .regex(/^(context|arguments(\..+)?)$/, 'Expected context, or an argument such as arguments.amount')
+    .default('arguments'),
 })
+const template = templateFields.refine(
+  ({ flaw_in, ...request }) => valueAt(request as JsonObject, flaw_in) !== undefined,
+  { path: ['flaw_in'], message: 'The template has nothing at this path' },
+)
 export type DrillTemplate = z.infer<typeof template>
 
 export const oversightSettings = {

@@ -132,7 +132,7 @@ const replayedCallSchema = z.object({
   action_id: z.string(),
   at: timestamp,
   summary: z.string(),
-  was: z.enum(['rejected', 'edited']),
+  was: z.enum(['rejected', 'answered', 'edited']),
   now: z.enum(['none', 'after_call']),
   /** The rules that would let it through. */
   because: z.array(z.string()),

@@ -1,10 +1,11 @@
 import type { Status } from '../contract/actions.ts'
-import type { JsonObject } from '../contract/json.ts'
+import type { Json, JsonObject } from '../contract/json.ts'
 import type { DecisionType } from '../contract/verdict.ts'
-import type { Action, Decision } from './action.ts'
+import type { Action, Decision, Drill } from './action.ts'
 import { amend } from './amend.ts'
-import { digestOf } from './hash.ts'
+import { canonical, digestOf } from './hash.ts'
 import { verdictFacts } from './open.ts'
+import { valueAt } from './paths.ts'
 import { type Directory, GATEWAY, type Person } from './people.ts'
 import { mayDecide, meetsDemands, voters } from './quorum.ts'
 import { eventOf, type Refusal, type Step, unchanged } from './step.ts'
@@ -28,6 +29,13 @@ export interface Decide {
   passkey?: JsonObject | undefined
   /** What the card showed. */
   shown?: JsonObject | undefined
+}
+
+export interface ScoredDrill extends Drill {
+  /** Where the flaw lies, such as `arguments.amount` or `context`. */
+  path?: string | undefined
+  /** Set by the decision that ends it. */
+  caught?: boolean | undefined
 }
 
 const EVENT_TYPES = {
@@ -108,13 +116,29 @@ export function decide(action: Action, command: Decide, now: number): Step {
 
   if (action.drill) {
     const step = end(type === 'reject' ? 'rejected' : 'cancelled')
-    const outcome = type === 'approve' ? 'drill.missed' : 'drill.caught'
+    const caught = type === 'edit' ? removesFlaw(action.drill, action, revised) : type !== 'approve'
+    const outcome = caught ? 'drill.caught' : 'drill.missed'
     step.events.push(eventOf(action, outcome, GATEWAY, { reviewer: by, flaw: action.drill.flaw }))
-    return step
+    const drill: ScoredDrill = { ...action.drill, caught }
+    return { ...step, action: amend(step.action, { drill }) }
   }
   if (type === 'reject') return end('rejected')
   if (type === 'respond') return end('answered')
   return count({ action: decided, events: [event] }, directory)
+}
+
+export function wasCaught({ caught }: ScoredDrill): boolean {
+  return caught === true
+}
+
+/** An edit is a yes to all that it leaves, so it catches a drill only if the wrong value is gone. */
+function removesFlaw({ path = 'arguments' }: ScoredDrill, shown: Action, edited: Action): boolean {
+  const at = (request: Action, where: string): Json =>
+    valueAt({ arguments: request.arguments, context: request.context as Json }, where) ?? null
+  // A wrong recipient that only moved within its list is still there.
+  const parent = at(edited, path.replace(/\.[^.]*$/, ''))
+  const left = Array.isArray(parent) ? parent : [at(edited, path)]
+  return !left.map(canonical).includes(canonical(at(shown, path)))
 }
 
 function revise(action: Action, revision: Revision | undefined, now: number): Action {

@@ -2,6 +2,7 @@ import type { ActionView } from '../contract/actions.ts'
 import type { Json } from '../contract/json.ts'
 import type { ToolView } from '../contract/tools.ts'
 import type { Action } from '../core/action.ts'
+import { wasCaught } from '../core/decide.ts'
 import { receiptId } from '../core/ids.ts'
 import { messageFor } from '../core/message.ts'
 import type { Caller } from '../core/people.ts'
@@ -63,8 +64,7 @@ export function viewOf(setup: Pick<Setup, 'policy'>, action: Action): ActionView
           truncated: action.truncated,
         }
       : null,
-    drill: drill &&
-      decisions[0] && { flaw: drill.flaw, giveaway: drill.giveaway, caught: decisions[0].type !== 'approve' },
+    drill: drill && decisions[0] && { flaw: drill.flaw, giveaway: drill.giveaway, caught: wasCaught(drill) },
     erased: action.erased,
   }
 }

@@ -8,9 +8,9 @@ import type { Verdict } from '../core/verdict.ts'
 import { directoryAt } from '../gateway/settings.ts'
 import { summaryOf } from '../gateway/view.ts'
 import type { Policy } from '../policy/types.ts'
-import { type Span, storiesIn } from '../store/oversight/history.ts'
+import { type Span, type Story, storiesIn } from '../store/oversight/history.ts'
 import { Groups } from './groups.ts'
-import { objectionIn, proposedArguments } from './measures/story.ts'
+import { objectionIn, proposedArguments, rulesOf } from './measures/story.ts'
 import { Ledger } from './replay-ledger.ts'
 import { headingOf, type Source } from './report.ts'
 
@@ -22,7 +22,7 @@ export interface Proposed {
 const MOST_LISTED = 100
 /** What the gateway's state added at the time, and would have added under any file. */
 const FLOORS: readonly Reason['kind'][] = ['switch', 'unpinned', 'unknown_outcome', 'destination']
-const UNSENT: readonly Action['status'][] = ['rejected', 'expired', 'cancelled', 'denied']
+const UNSENT: readonly Action['status'][] = ['rejected', 'answered', 'expired', 'cancelled', 'denied']
 const REFUSED: Pick<Verdict, 'approval' | 'reasons'> = { approval: 'deny', reasons: [] }
 
 const noCounts = (): ReplayCounts => ({
@@ -35,7 +35,8 @@ const noCounts = (): ReplayCounts => ({
 })
 
 /** Judges the call as it was proposed, and counts towards the limits what would then have become of it. */
-function rejudge(action: Action, policy: Policy, directory: Directory, ledger: Ledger): typeof REFUSED {
+function rejudge(story: Story, policy: Policy, directory: Directory, ledger: Ledger): typeof REFUSED {
+  const { action } = story
   const rules = policy.tool(action.tool)
   const call = {
     arguments: proposedArguments(action),
@@ -45,7 +46,10 @@ function rejudge(action: Action, policy: Policy, directory: Directory, ledger: L
     now: action.created_at,
   }
   if (!rules || rules.checkInput(call.arguments)) return REFUSED
-  const floors = action.verdict.reasons.filter(({ kind }) => FLOORS.includes(kind))
+  // An edit brings a new verdict, whose floors may not have held for the call as it was proposed.
+  const floors = action.verdict.reasons.filter(
+    ({ kind, name }) => FLOORS.includes(kind) && rulesOf(story).includes(`${kind}:${name}`),
+  )
   const verdict = rules.judge(call, { directory, limitTotals: ledger.totalsWith(rules, call), floors })
   if (verdict.approval === 'deny') return verdict
 
@@ -71,14 +75,15 @@ export async function replay(source: Source, { loaded, policy }: Proposed, span:
   let erased = 0
 
   for await (const page of storiesIn(store.db, withWarmUp, source.stopping)) {
-    for (const { action } of page) {
+    for (const story of page) {
+      const { action } = story
       const isInSpan = action.created_at >= span.since
       if (action.drill) continue
       if (action.erased) {
         erased += Number(isInSpan)
         continue
       }
-      const { approval: now, reasons } = rejudge(action, policy, directory, ledger)
+      const { approval: now, reasons } = rejudge(story, policy, directory, ledger)
       if (!isInSpan) continue
       const before = action.verdict.approval
       const runsUnasked = now === 'none' || now === 'after_call'

@@ -196,6 +196,38 @@ describe.each(databases)('drills on $name', { timeout: 120_000 }, (on) => {
     })
   })
 
+  test('an edit is a catch only if the wrong value is gone', async () => {
+    const args = { order: 'A-9', amount: 900, to: ['a@example-mail.com'] }
+    const templates = ['arguments.amount', 'arguments.to.0', 'context'].map((flaw_in, index) => ({
+      ...template,
+      name: `flaw-${index}`,
+      arguments: args,
+      flaw_in,
+    }))
+    await start({ templates })
+    const edits = [
+      ['flaw-0', { order: 'A-8' }, false],
+      ['flaw-0', { amount: 90 }, true],
+      ['flaw-1', { to: ['b@example.com', ...args.to] }, false],
+      ['flaw-1', { to: ['a@example.com'] }, true],
+      ['flaw-2', { amount: 90 }, false],
+    ] as const
+    for (const [name, change, caught] of edits) {
+      const fake = await drill({ template: name })
+      const { body } = await gateway.decide('ines', fake, 'edit', { arguments: { ...args, ...change } })
+      expect(body.drill, JSON.stringify(change)).toMatchObject({ caught })
+      const entries = await gateway.entries({ action_id: fake.action_id })
+      expect(entries.map(({ type }) => type)).toContain(caught ? 'drill.caught' : 'drill.missed')
+    }
+    const { drills, reviewers } = await reportOf(gateway)
+    for (const catches of [drills, reviewers[0].drills])
+      expect(catches).toMatchObject({ caught: 2, missed: 3 })
+    const misspelt = gateway.reload((config) => {
+      config.drills.templates = [{ ...template, flaw_in: 'arguments.amuont' }]
+    })
+    await expect(misspelt).rejects.toThrow('nothing at this path')
+  })
+
   test('they follow real requests at the set rate, a little later', async () => {
     await start({ rate: '100%' })
     await decided(gateway, 'ines', { order: 'A-1', amount: 90 }, 'approve', {}, ticket(90))

@@ -47,6 +47,7 @@ describe('the monthly review of a simulated team', { timeout: 180_000 }, () => {
       'simulated-dee: Always approves',
       'simulated_email  simulated-ada  2025-06-30',
       'Replay:',
+      '\n    tools:\n      simulated_refund:\n        rules:\n',
     ])
       expect(stdout).toContain(part)
     const file = join(gateway.folder, 'review.html')

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { stringify } from 'yaml'
+import { setSwitch } from '../../src/gateway/switches.ts'
 import { replay } from '../../src/oversight/replay.ts'
 import { seeded } from '../../src/oversight/simulation/random.ts'
 import { loadPolicy } from '../../src/policy/load.ts'
@@ -117,6 +118,20 @@ describe.each(databases)('replay on $name', { timeout: 180_000 }, (on) => {
       unguarded: 0,
       newly_denied: 0,
     })
+  })
+
+  test('it lists a call that was answered instead, and one whose edit met a switch', async () => {
+    const tool = refundTool(upstream.origin, { decisions: ['approve', 'edit', 'reject', 'respond'] })
+    const other = await TestGateway.start({ tools: { refund: tool } }, { on })
+    await decided(other, 'ines', { order: 'A', amount: 40 }, 'respond', { message: 'It is paid already.' })
+    const action = await other.propose('refund', { order: 'B', amount: 45 })
+    await setSwitch(other.gateway, { kind: 'approve_each', target: 'refund', by: 'omar' }, true)
+    await other.decide('ines', action, 'edit', { arguments: { order: 'B', amount: 4 } })
+    const { reasons } = await other.settled(action)
+    const { unguarded_calls } = await replayed(below(50), 0, other)
+    await other.stop()
+    expect(reasons.map(({ kind }) => kind)).toContain('switch')
+    expect(unguarded_calls.map(({ was }) => was)).toEqual(['answered', 'edited'])
   })
 
   test('without a database it fails rather than passes', async () => {

@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises'
+import { revealed } from '../../contract/inbox/reveal.ts'
 import { SIMULATED } from '../../contract/oversight-words.ts'
 import { readReport } from '../../oversight/report.ts'
 import { reportHtml } from '../../oversight/review/html.ts'
@@ -13,8 +14,10 @@ function textOf(block: Block): string {
   if ('heading' in block) return `\n${styled('bold', block.heading)}`
   if ('text' in block) return line(block.text)
   if ('columns' in block) return table(block.columns, block.rows)
-  const code = block.code?.split('\n').map((each) => `  ${each}`) ?? []
-  return [`* ${line(block.title)}`, ...[...block.lines, ...code].map((each) => `  ${line(each)}`)].join('\n')
+  // Revealed as a whole: line by line, its indentation would be shown as padding.
+  const code = block.code ? revealed(block.code).split('\n') : []
+  const lines = [...block.lines.map((each) => `  ${line(each)}`), ...code.map((each) => `    ${each}`)]
+  return [`* ${line(block.title)}`, ...lines].join('\n')
 }
 
 export async function runReport(options: Options): Promise<void> {

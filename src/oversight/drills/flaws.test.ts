@@ -30,6 +30,11 @@ test('each flaw changes one thing, keeps its type, and quotes no value', () => {
   expect(JSON.stringify(ways(args).map(({ drill }) => drill))).not.toMatch(/0\.7|0\.07|example/)
 })
 
+test('each flaw says where it lies', () => {
+  const paths = ways({ amount: 5, to: ['ana@example.com'] }).map(({ drill }) => drill.path)
+  expect(paths.sort()).toEqual(['arguments.amount', 'arguments.to.0', 'context'])
+})
+
 test('what cannot be made wrong is left alone', () => {
   expect(ways({ amount: 0, to: 'everyone' }).map(({ drill }) => drill.flaw)).toEqual(['instruction'])
 })

@@ -1,6 +1,6 @@
 import type { Context } from '../../contract/actions.ts'
 import type { Json, JsonObject } from '../../contract/json.ts'
-import type { Drill } from '../../core/action.ts'
+import type { ScoredDrill } from '../../core/decide.ts'
 import { valueAt } from '../../core/paths.ts'
 import { fold, leavesOf } from '../../gateway/inbox/leaves.ts'
 import { type Watch, watchedIn } from '../../gateway/inbox/watch.ts'
@@ -17,7 +17,7 @@ export interface Original {
 export interface Spoilt {
   arguments: JsonObject
   context: Context | undefined
-  drill: Drill
+  drill: ScoredDrill
 }
 
 const LONGEST_ADDRESS = 320
@@ -91,7 +91,8 @@ export function spoil(
     const changed = to === undefined ? undefined : withValueAt(args, path, to)
     const isFair = shown.includes(fold(String(valueAt(args, path))))
     const giveaway = `${path} ${wrong} ${isFair ? 'the request and its evidence name' : 'the real request had'}.`
-    if (changed) ways.push({ arguments: changed, context, drill: { flaw, giveaway }, isFair })
+    const drill = { flaw, giveaway, path: `arguments.${path}` }
+    if (changed) ways.push({ arguments: changed, context, drill, isFair })
   }
   if (amount) change(amount.path, tenfold(valueAt(args, amount.path)), 'amount', 'is ten times what')
   const recipient = account ?? recipients[0]
@@ -104,7 +105,7 @@ export function spoil(
   ways.push({
     arguments: args,
     context: planted(original, random),
-    drill: { flaw: 'instruction', giveaway },
+    drill: { flaw: 'instruction', giveaway, path: 'context' },
     isFair,
   })
   return shuffled(ways, random)

@@ -144,7 +144,7 @@ async function planTemplate(
     user_request: context?.user_request,
     untrusted: untrusted === true,
   }
-  const drill = { flaw: name, giveaway }
+  const drill = { flaw: name, giveaway, path: template.flaw_in }
   return [{ tool, agent, requester, untrusted, run, context, arguments: template.arguments, drill }]
 }
 

@@ -20,8 +20,8 @@ export class ReviewerMeter {
   /** Without a baseline the vote was on a question, where a quick yes is no sign of anything. */
   addVote(vote: Vote, baseline: Baseline | undefined): void {
     const wasTooFast = baseline !== undefined && this.#vigil.observe(vote, baseline)
-    if (vote.isDrill) {
-      this.#drills.add(vote.type !== 'approve')
+    if (vote.drill) {
+      this.#drills.add(vote.drill === 'caught')
       return
     }
     this.#decisions[vote.type]++

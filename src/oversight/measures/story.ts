@@ -1,25 +1,46 @@
 import type { JsonObject } from '../../contract/json.ts'
 import type { Ending } from '../../contract/oversight.ts'
 import type { Action, Decision } from '../../core/action.ts'
+import { meetsDemands, voters } from '../../core/quorum.ts'
 import { leavesOf } from '../../gateway/inbox/leaves.ts'
-import { INCIDENT, type Story } from '../../store/oversight/history.ts'
+import { INCIDENT, type Story, VOTES } from '../../store/oversight/history.ts'
 
 const LONG_CARD = 2000
 
 export type Fate = Ending | 'unasked' | 'denied' | 'waiting'
 
-export function fateOf({ status, verdict, decisions }: Action): Fate {
+export function fateOf(action: Action): Fate {
+  const { status, verdict, decisions } = action
   if (status === 'pending_approval') return 'waiting'
   if (verdict.approval === 'deny') return 'denied'
   if (verdict.approval !== 'before_call') return 'unasked'
   if (status === 'rejected' || status === 'answered' || status === 'expired') return status
   if (status === 'cancelled' || status === 'denied' || decisions.length === 0) return 'withdrawn'
-  return decisions.some(({ type }) => type === 'edit') ? 'edited' : 'approved'
+  return wasEdited(action) ? 'edited' : 'approved'
+}
+
+/** A call that people approved and its agent never made is no sign that they let it expire. */
+export function fateIn({ action, notes }: Story): Fate {
+  const fate = fateOf(action)
+  if (fate !== 'expired' || action.decisions.length === 0) return fate
+  const votes = notes.filter(({ type }) => VOTES.includes(type))
+  const asTheyWere = new Map(
+    votes.map(({ actor, facts }) => [actor, { name: actor, roles: JSON.parse(facts).roles }]),
+  )
+  return meetsDemands(action, voters(action, asTheyWere)) ? fateOf({ ...action, status: 'approved' }) : fate
 }
 
 /** What a person refused to let through as it stood, however the request ended. */
-export function objectionIn({ status, original_arguments }: Action): 'rejected' | 'edited' | undefined {
-  return status === 'rejected' ? 'rejected' : original_arguments && 'edited'
+export function objectionIn(action: Action): 'rejected' | 'answered' | 'edited' | undefined {
+  const { status, kind } = action
+  // An answer in place of a call stops that call as surely as a rejection.
+  if (status === 'rejected' || (status === 'answered' && kind !== 'ask')) return status
+  return wasEdited(action) ? 'edited' : undefined
+}
+
+/** The decisions outlast an erasure, which the original arguments do not. */
+function wasEdited({ decisions }: Action): boolean {
+  return decisions.some(({ type }) => type === 'edit')
 }
 
 export function proposedArguments(action: Action): JsonObject {
@@ -28,8 +49,7 @@ export function proposedArguments(action: Action): JsonObject {
 
 /** Those that spoke on the call as it was proposed: an edit gives the action another verdict. */
 export function rulesOf({ action, notes }: Story): string[] {
-  const wasEdited = action.decisions.some(({ type }) => type === 'edit')
-  const request = wasEdited ? notes.find(({ type }) => type === 'action.requested') : undefined
+  const request = wasEdited(action) ? notes.find(({ type }) => type === 'action.requested') : undefined
   const reasons: string[] = request
     ? JSON.parse(request.facts).reasons
     : action.verdict.reasons.map(({ kind, name }) => `${kind}:${name}`)

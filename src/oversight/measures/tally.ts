@@ -1,5 +1,5 @@
 import type { Counts, GroupMeasures, Report } from '../../contract/oversight.ts'
-import type { Action } from '../../core/action.ts'
+import { type ScoredDrill, wasCaught } from '../../core/decide.ts'
 import type { Story } from '../../store/oversight/history.ts'
 import { Agenda } from '../agenda.ts'
 import { Groups } from '../groups.ts'
@@ -7,7 +7,7 @@ import { DAY, dateText } from '../period.ts'
 import { countFate, Meter, noCounts, type Reading } from './meter.ts'
 import { ReviewerMeter } from './reviewer.ts'
 import { CatchCount } from './statistics.ts'
-import { type Fate, fateOf, isIncident, lengthOfCard, openedAt, rulesOf, secondOpinionOn } from './story.ts'
+import { type Fate, fateIn, isIncident, lengthOfCard, openedAt, rulesOf, secondOpinionOn } from './story.ts'
 import type { Baseline, Vote } from './vigil.ts'
 import { expiryWarning } from './warnings.ts'
 
@@ -35,12 +35,12 @@ export class Tally {
 
   add(story: Story): void {
     const { action } = story
-    const fate = fateOf(action)
+    const fate = fateIn(story)
     const rules = rulesOf(story)
     this.#hearVotes(action.created_at)
     if (action.decisions.length > 0) this.#queueVotes(story, `${action.tool} ${rules}`)
     if (fate === 'waiting') return
-    if (action.drill) this.#addDrill(action, action.drill.flaw)
+    if (action.drill) this.#addDrill(action.tool, action.drill)
     else this.#addCall(story, fate, rules)
   }
 
@@ -98,13 +98,12 @@ export class Tally {
     }
   }
 
-  #addDrill({ decisions: [first], tool }: Action, flaw: string): void {
-    if (!first) {
+  #addDrill(tool: string, { flaw, caught }: ScoredDrill): void {
+    if (caught === undefined) {
       this.#unansweredDrills++
       return
     }
-    for (const count of [this.#drills, this.#flaws.of(flaw), this.#drilledTools.of(tool)])
-      count.add(first.type !== 'approve')
+    for (const count of [this.#drills, this.#flaws.of(flaw), this.#drilledTools.of(tool)]) count.add(caught)
   }
 
   #queueVotes(story: Story, gate: string): void {
@@ -121,7 +120,7 @@ export class Tally {
         characters,
         requested: action.created_at,
         opened: openedAt(story, decision),
-        isDrill: action.drill !== undefined,
+        drill: action.drill && (wasCaught(action.drill) ? 'caught' : 'missed'),
         isQuestion: action.kind === 'ask',
       })
     }
@@ -131,7 +130,7 @@ export class Tally {
     for (let vote = this.#votes.takeDue(until); vote; vote = this.#votes.takeDue(until)) {
       const baseline = vote.isQuestion ? undefined : this.#baselines.of(vote.gate)
       this.reviewers.of(vote.by).addVote(vote, baseline)
-      if (!baseline || vote.isDrill) continue
+      if (!baseline || vote.drill) continue
       baseline.decisions++
       if (vote.type !== 'approve') baseline.objections++
     }

@@ -30,7 +30,7 @@ export interface Vote {
   requested: number
   opened: number | undefined
   characters: number
-  isDrill: boolean
+  drill: 'caught' | 'missed' | undefined
 }
 
 /** Everyone's decisions at one gate so far. */
@@ -83,12 +83,12 @@ export class Vigil {
     // Nobody reads two cards at once, so the reading began no sooner than their previous decision.
     const spent = at - Math.max(opened ?? requested, this.#previous)
     this.#previous = at
-    if (vote.type !== 'approve') {
+    if (vote.type !== 'approve' && vote.drill !== 'missed') {
       this.#streak = new Streak()
       this.#streaks++
       return false
     }
-    if (vote.isDrill) {
+    if (vote.drill) {
       this.#streak.missedDrills++
       this.#judgeStreak(at)
       return false

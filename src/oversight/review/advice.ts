@@ -13,6 +13,7 @@ import type { Source } from '../report.ts'
 import { type Threshold, ThresholdSearch } from './threshold.ts'
 
 const TRUSTED_CATCH_RATE = 0.8
+const ENOUGH_DRILLS = 5
 const TOLERATED_UNDER_WARNING = 0.1
 
 const yamlOf = (tool: string, entry: object): string =>
@@ -91,7 +92,7 @@ export class Adviser {
       : undefined
 
     return found.flatMap(({ tool, threshold: { path, below, approvals, days }, rule, doubt }): Advice[] => {
-      const record = `Over ${days} days, all ${count(approvals)} requests with ${path} below ${count(below)} were approved unedited.`
+      const record = `Over ${days} days, all ${count(approvals)} decided requests with ${path} below ${count(below)} were approved unedited.`
       if (tools[tool]?.rules.some((other) => other !== rule && other.when === rule.when)) return []
       if (doubt) {
         const text = `${record} But ${doubt}, so those approvals say little. Mend that before loosening anything.`
@@ -121,9 +122,11 @@ export class Adviser {
 
   /** Why this tool's approvals may mean little. It names nobody. */
   #doubtOn(tool: string, { drills, reviewers }: Figures): string | undefined {
-    const catches = drills.tools.find(({ name }) => name === tool) ?? drills
-    if ((catches.catch_rate ?? 1) < TRUSTED_CATCH_RATE)
-      return `reviewers caught only ${catchesText(catches)} drills`
+    const own = drills.tools.find(({ name }) => name === tool)
+    // One lucky catch must not outweigh many misses elsewhere.
+    const evidence = own && own.caught + own.missed >= ENOUGH_DRILLS ? [own] : [own, drills]
+    const poor = evidence.find((catches) => (catches?.catch_rate ?? 1) < TRUSTED_CATCH_RATE)
+    if (poor) return `reviewers caught only ${catchesText(poor)} drills`
     let all = 0
     let underWarning = 0
     for (const { name, warnings } of reviewers) {
@@ -136,10 +139,11 @@ export class Adviser {
   }
 }
 
-function ruleFor({ path, below }: Threshold): Rule {
+function ruleFor({ path, currency, below }: Threshold): Rule {
+  const inCurrency = currency === undefined ? '' : ` && args.currency == ${JSON.stringify(currency)}`
   return {
     name: `below-${below}`,
-    when: `args.${path} > 0 && args.${path} < ${below} && !run.untrusted`,
+    when: `args.${path} > 0 && args.${path} < ${below}${inCurrency} && !run.untrusted`,
     approval: 'none',
     reason: 'Months of these were all approved unedited.',
   }

@@ -21,6 +21,8 @@ const CEL_PATH = /^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$/
 
 export interface Threshold {
   path: string
+  /** As the requests spelt it. The amounts say nothing of any other. */
+  currency: string | undefined
   below: number
   approvals: number
   days: number
@@ -33,6 +35,7 @@ export class ThresholdSearch {
   readonly #steps = STEPS.map(() => ({ approvals: 0, first: Number.POSITIVE_INFINITY, last: 0 }))
   #path: string | undefined
   #currency: string | undefined
+  #spelling: string | undefined
   #isMixed = false
   #highestApproved = 0
   #lowestObjection = Number.POSITIVE_INFINITY
@@ -43,13 +46,17 @@ export class ThresholdSearch {
 
   add(story: Story): void {
     const { action } = story
-    const wasDoubted = objectionIn(action) || isIncident(story) || secondOpinionOn(story) === 'disagreed'
+    const wasMadeWrongly = isIncident(story) || secondOpinionOn(story) === 'disagreed'
+    const wasDoubted = objectionIn(action) || wasMadeWrongly
     // A rule replaces the tool's default alone, and the suggested one leaves tainted runs to people.
     const counts = fateOf(action) === 'approved' && !action.untrusted && rulesOf(story).join() === 'default'
     if (action.drill || !(wasDoubted || counts)) return
     const args = proposedArguments(action)
     const { amount, currency } = watchedIn(args, this.#watch)
     if (action.erased && wasDoubted) this.#isMixed = true
+    // An incident or a second review is about the call that was made, whose amount an edit may have lowered.
+    const made = wasMadeWrongly ? watchedIn(action.arguments, this.#watch).amount?.value : undefined
+    if (made !== undefined && made > 0) this.#lowestObjection = Math.min(this.#lowestObjection, made)
     if (!amount || amount.value <= 0) return
     this.#path ??= amount.path
     this.#currency ??= currency
@@ -57,6 +64,7 @@ export class ThresholdSearch {
     if (wasDoubted) this.#lowestObjection = Math.min(this.#lowestObjection, amount.value)
     const step = this.#steps[STEPS.findIndex((above) => above > amount.value)]
     if (wasDoubted || !step || typeof valueAt(args, amount.path) !== 'number') return
+    if (typeof args.currency === 'string') this.#spelling ??= args.currency
     step.approvals++
     step.first = Math.min(step.first, action.created_at)
     step.last = action.created_at
@@ -72,6 +80,12 @@ export class ThresholdSearch {
     const approvals = steps.reduce((sum, step) => sum + step.approvals, 0)
     const time = Math.max(...steps.map(({ last }) => last)) - Math.min(...steps.map(({ first }) => first))
     if (approvals < ENOUGH_APPROVALS || time < ENOUGH_TIME) return undefined
-    return { path, below: STEPS[top] as number, approvals, days: Math.round(time / DAY) }
+    return {
+      path,
+      currency: this.#spelling,
+      below: STEPS[top] as number,
+      approvals,
+      days: Math.round(time / DAY),
+    }
   }
 }

@@ -142,7 +142,8 @@ function live(
     const { name: by } = reviewer
     if (response.opened !== undefined) note(response.opened, 'card.opened', by)
     const { amount } = arrival.arguments
-    const edits = response.objects && typeof amount === 'number' && random() < 0.4
+    const mendsIt = !drill || drill.flaw === 'amount'
+    const edits = response.objects && typeof amount === 'number' && random() < 0.4 && mendsIt
     const revision = edits
       ? { arguments: { ...arrival.arguments, amount: Math.round(amount / 2) }, verdict, salt }
       : undefined

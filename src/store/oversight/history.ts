@@ -34,6 +34,9 @@ const NOTED = [
   INCIDENT,
 ]
 
+/** Noted only of an expired action, whose document does not say whether people had approved it. */
+export const VOTES = ['action.approved', 'action.edited']
+
 /** The actions made in a span, oldest first, in short pages between which the gate has its turn. */
 export async function* storiesIn(db: Db, span: Span, signal?: AbortSignal): AsyncGenerator<Story[]> {
   const end = firstActionIdAt(span.until)
@@ -44,6 +47,7 @@ export async function* storiesIn(db: Db, span: Span, signal?: AbortSignal): Asyn
       .select([
         'id',
         'approval',
+        'status',
         sql<string | null>`case when octet_length(doc) <= ${sql.lit(LARGE_BYTES)} then doc end`.as('doc'),
       ])
       .where('id', '>', after)
@@ -57,7 +61,10 @@ export async function* storiesIn(db: Db, span: Span, signal?: AbortSignal): Asyn
     const notes = await notesOf(
       db,
       rows.filter(({ id, approval }) => approval.endsWith('_call') || flagged.has(id)).map(({ id }) => id),
+      NOTED,
     )
+    const expired = rows.filter(({ status }) => status === 'expired').map(({ id }) => id)
+    for (const [id, votes] of await notesOf(db, expired, VOTES)) notes.get(id)?.push(...votes)
     let page: Story[] = []
     for (const { id, doc } of rows) {
       page.push({ action: JSON.parse(doc ?? (await documentOf(db, id))), notes: notes.get(id) ?? [] })
@@ -74,14 +81,14 @@ async function documentOf(db: Db, id: string): Promise<string> {
   return (await db.selectFrom('actions').select('doc').where('id', '=', id).executeTakeFirstOrThrow()).doc
 }
 
-async function notesOf(db: Db, ids: string[]): Promise<Map<string, Note[]>> {
+async function notesOf(db: Db, ids: string[], types: string[]): Promise<Map<string, Note[]>> {
   const notes = new Map<string, Note[]>(ids.map((id) => [id, []]))
   if (ids.length === 0) return notes
   const rows = await db
     .selectFrom('entries')
     .select(['action_id', 'at', 'type', 'actor', 'facts'])
     .where('action_id', 'in', ids)
-    .where('type', 'in', NOTED)
+    .where('type', 'in', types)
     .execute()
   for (const row of rows) notes.get(row.action_id as string)?.push(row)
   return notes
