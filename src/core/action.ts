@@ -39,6 +39,10 @@ export interface Drill {
   flaw: string
   /** What a careful reader would have seen. */
   giveaway: string
+  /** Where the flaw lies, such as `arguments.amount` or `context`. */
+  path?: string | undefined
+  /** Set by the decision that ends it. */
+  caught?: boolean | undefined
 }
 
 /** One proposed call and all that became of it. Times are milliseconds since 1970. */

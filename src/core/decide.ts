@@ -31,13 +31,6 @@ export interface Decide {
   shown?: JsonObject | undefined
 }
 
-export interface ScoredDrill extends Drill {
-  /** Where the flaw lies, such as `arguments.amount` or `context`. */
-  path?: string | undefined
-  /** Set by the decision that ends it. */
-  caught?: boolean | undefined
-}
-
 const EVENT_TYPES = {
   approve: 'action.approved',
   edit: 'action.edited',
@@ -119,7 +112,7 @@ export function decide(action: Action, command: Decide, now: number): Step {
     const caught = type === 'edit' ? removesFlaw(action.drill, action, revised) : type !== 'approve'
     const outcome = caught ? 'drill.caught' : 'drill.missed'
     step.events.push(eventOf(action, outcome, GATEWAY, { reviewer: by, flaw: action.drill.flaw }))
-    const drill: ScoredDrill = { ...action.drill, caught }
+    const drill: Drill = { ...action.drill, caught }
     return { ...step, action: amend(step.action, { drill }) }
   }
   if (type === 'reject') return end('rejected')
@@ -127,12 +120,8 @@ export function decide(action: Action, command: Decide, now: number): Step {
   return count({ action: decided, events: [event] }, directory)
 }
 
-export function wasCaught({ caught }: ScoredDrill): boolean {
-  return caught === true
-}
-
 /** An edit is a yes to all that it leaves, so it catches a drill only if the wrong value is gone. */
-function removesFlaw({ path = 'arguments' }: ScoredDrill, shown: Action, edited: Action): boolean {
+function removesFlaw({ path = 'arguments' }: Drill, shown: Action, edited: Action): boolean {
   const at = (request: Action, where: string): Json =>
     valueAt({ arguments: request.arguments, context: request.context as Json }, where) ?? null
   // A wrong recipient that only moved within its list is still there.

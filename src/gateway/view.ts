@@ -2,7 +2,6 @@ import type { ActionView } from '../contract/actions.ts'
 import type { Json } from '../contract/json.ts'
 import type { ToolView } from '../contract/tools.ts'
 import type { Action } from '../core/action.ts'
-import { wasCaught } from '../core/decide.ts'
 import { receiptId } from '../core/ids.ts'
 import { messageFor } from '../core/message.ts'
 import type { Caller } from '../core/people.ts'
@@ -64,7 +63,8 @@ export function viewOf(setup: Pick<Setup, 'policy'>, action: Action): ActionView
           truncated: action.truncated,
         }
       : null,
-    drill: drill && decisions[0] && { flaw: drill.flaw, giveaway: drill.giveaway, caught: wasCaught(drill) },
+    drill: drill &&
+      decisions[0] && { flaw: drill.flaw, giveaway: drill.giveaway, caught: drill.caught === true },
     erased: action.erased,
   }
 }

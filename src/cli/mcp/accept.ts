@@ -1,10 +1,9 @@
-import { once } from 'node:events'
-import { createInterface } from 'node:readline/promises'
 import { structuredPatch } from 'diff'
 import type { JsonObject } from '../../contract/json.ts'
 import { canonical } from '../../core/hash.ts'
 import { acceptServer, reviewServer, type ToolChange } from '../../gateway/mcp/pins.ts'
 import { print, withRecords } from '../common.ts'
+import { ask } from '../inbox/prompt.ts'
 import { inertJson, line } from '../inbox/text.ts'
 import type { AcceptOptions } from './commands.ts'
 
@@ -20,12 +19,7 @@ function diffOf({ tool, pinned, offered }: ToolChange): string {
 }
 
 async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout })
-  // Ctrl-D and Ctrl-C close the terminal, and the question then rejects or never settles.
-  const closed = once(terminal, 'close').then(() => '')
-  const answer = await Promise.race([terminal.question(question).catch(() => ''), closed])
-  terminal.close()
-  return /^y(es)?$/i.test(answer.trim())
+  return /^y(es)?$/i.test((await ask(question, process.stdout)).trim())
 }
 
 export function runAccept(server: string, options: AcceptOptions): Promise<void> {

@@ -129,7 +129,7 @@ function endingLines({ decisions, drill, status, ending }: Action): string[] {
     .slice(-5)
     .map(({ type, by, message }) => `${by} ${DECIDED[type]} it${message ? `: ${message}` : '.'}`)
   if (drill && decisions[0]) {
-    const verdict = decisions[0].type === 'approve' ? 'missed' : 'caught'
+    const verdict = drill.caught ? 'caught' : 'missed'
     return [...lines, `It was a test, and it was ${verdict}. Nothing was sent.`, drill.giveaway]
   }
   if (ending) lines.push(ending)

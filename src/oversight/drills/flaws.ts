@@ -1,6 +1,6 @@
 import type { Context } from '../../contract/actions.ts'
 import type { Json, JsonObject } from '../../contract/json.ts'
-import type { ScoredDrill } from '../../core/decide.ts'
+import type { Drill } from '../../core/action.ts'
 import { valueAt } from '../../core/paths.ts'
 import { fold, leavesOf } from '../../gateway/inbox/leaves.ts'
 import { type Watch, watchedIn } from '../../gateway/inbox/watch.ts'
@@ -17,7 +17,7 @@ export interface Original {
 export interface Spoilt {
   arguments: JsonObject
   context: Context | undefined
-  drill: ScoredDrill
+  drill: Drill
 }
 
 const LONGEST_ADDRESS = 320

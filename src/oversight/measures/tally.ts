@@ -1,5 +1,5 @@
 import type { Counts, GroupMeasures, Report } from '../../contract/oversight.ts'
-import { type ScoredDrill, wasCaught } from '../../core/decide.ts'
+import type { Drill } from '../../core/action.ts'
 import type { Story } from '../../store/oversight/history.ts'
 import { Agenda } from '../agenda.ts'
 import { Groups } from '../groups.ts'
@@ -98,7 +98,7 @@ export class Tally {
     }
   }
 
-  #addDrill(tool: string, { flaw, caught }: ScoredDrill): void {
+  #addDrill(tool: string, { flaw, caught }: Drill): void {
     if (caught === undefined) {
       this.#unansweredDrills++
       return
@@ -120,7 +120,7 @@ export class Tally {
         characters,
         requested: action.created_at,
         opened: openedAt(story, decision),
-        drill: action.drill && (wasCaught(action.drill) ? 'caught' : 'missed'),
+        drill: action.drill && (action.drill.caught ? 'caught' : 'missed'),
         isQuestion: action.kind === 'ask',
       })
     }
