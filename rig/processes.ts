@@ -1,6 +1,7 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process'
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
-import { type AddressInfo, createServer } from 'node:net'
+import { createServer } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
@@ -12,15 +13,18 @@ export async function yesonce(config: string, ...args: string[]): Promise<string
   return (await promisify(execFile)(process.execPath, [BIN, ...args, '--config', config])).stdout.trim()
 }
 
-/** `wanted` if it is free, or else any free port. */
-export async function freePort(wanted = 0): Promise<number> {
-  const probe = createServer()
-  await once(probe.listen(wanted, '127.0.0.1'), 'listening').catch(() =>
-    once(probe.listen(0, '127.0.0.1'), 'listening'),
-  )
-  const { port } = probe.address() as AddressInfo
-  await once(probe.close(), 'close')
-  return port
+const handedOut = new Set<number>()
+
+/** `wanted` if it is free, or else a port below those that the system hands to outgoing connections. */
+export async function freePort(wanted?: number): Promise<number> {
+  for (let port = wanted ?? randomInt(20_000, 32_000); ; port = randomInt(20_000, 32_000)) {
+    if (handedOut.has(port)) continue
+    handedOut.add(port)
+    const probe = createServer()
+    if (!(await once(probe.listen(port, '127.0.0.1'), 'listening').catch(() => undefined))) continue
+    await once(probe.close(), 'close')
+    return port
+  }
 }
 
 export function isRunning(child: ChildProcess): boolean {

@@ -7,6 +7,7 @@ import { yesonce } from '../support/cli.ts'
 import { databases, sqlite } from '../support/databases.ts'
 import { TestGateway } from '../support/gateway.ts'
 import { hasSeaweedFs, startSeaweedFs } from '../support/seaweedfs.ts'
+import { startUpstream } from '../support/upstream.ts'
 import { download, fill, save, tamper } from './evidence.ts'
 
 async function start(config, on = sqlite) {
@@ -142,6 +143,18 @@ describe.runIf(hasSeaweedFs)('an S3 bucket', () => {
       expect((await s3.client.fetch(version, { method: 'DELETE' })).status).toBe(403)
     }
     await expectWhole(gateway, copy)
+  })
+
+  test('is asked again after an error of its own', async () => {
+    const failures = [500, 409]
+    const flaky = await startUpstream({
+      '/audit/logs/once': (response) => response.writeHead(failures.shift() ?? 200).end(),
+    })
+    const { loaded } = (await startWithBucket(s3.credentials.secretAccessKey)).gateway.gateway
+    const archive = { s3: { ...loaded.config.audit.archive.s3, url: `${flaky.origin}/audit/logs` } }
+    await openShelf({ ...loaded, config: { ...loaded.config, audit: { archive } } }).add('once', 'text')
+    flaky.stop()
+    expect(flaky.received.map(({ body }) => body)).toEqual(['text', 'text', 'text'])
   })
 
   test('never replaces an object', async () => {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { join, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { AwsClient } from 'aws4fetch'
 import type { BucketSettings } from '../../config/audit-schema.ts'
 import type { LoadedConfig } from '../../config/schema.ts'
@@ -7,6 +8,7 @@ import { fillSecrets, loadSecrets, secretsNamedIn } from '../../config/secrets.t
 import { readIfThere, writeOnce } from './files.ts'
 
 const TIMEOUT = 120_000
+const RETRIES = 5
 
 /** Where the archive is kept. Nothing on it is ever replaced or removed. */
 export interface Shelf {
@@ -44,7 +46,12 @@ function bucketShelf(loaded: LoadedConfig, bucket: BucketSettings, signal?: Abor
   })
 
   /** Returns nothing if the bucket answers with the error `harmless`. */
-  const send = async (path: string, init: RequestInit, harmless: string): Promise<string | undefined> => {
+  const send = async (
+    path: string,
+    init: RequestInit,
+    harmless: string,
+    attempt = 0,
+  ): Promise<string | undefined> => {
     const url = `${location}/${path}`
     const signals = signal ? [signal, AbortSignal.timeout(TIMEOUT)] : [AbortSignal.timeout(TIMEOUT)]
     const request = await signer.sign(url, init)
@@ -59,6 +66,11 @@ function bucketShelf(loaded: LoadedConfig, bucket: BucketSettings, signal?: Abor
     if (response.ok) return body
     const code = /<Code>(\w+)<\/Code>/.exec(body)?.[1] ?? 'and no S3 error'
     if (code === harmless) return undefined
+    // S3 asks for these to be tried again, and a conditional write can be repeated without harm.
+    if ((response.status >= 500 || response.status === 409) && attempt < RETRIES) {
+      await sleep(250 * 2 ** attempt, undefined, { signal })
+      return send(path, init, harmless, attempt + 1)
+    }
     throw new Error(`The archive answered ${init.method} ${url} with ${response.status} ${code}.`)
   }
 
