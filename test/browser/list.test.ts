@@ -54,7 +54,8 @@ inBrowser('the list of approvals', () => {
     await sees(page, 'No longer listed')
     expect(await row.boundingBox()).toEqual(place)
 
-    await page.getByRole('button', { name: 'Sort again' }).click()
+    // The list sorts itself once the pointer leaves it; a finger has to ask.
+    await (screen === DESK ? page.mouse.move(0, 0) : page.getByRole('button', { name: 'Sort again' }).click())
     await expect.poll(() => summaries(page)).toEqual(['Refund 70 EUR on order A-1', 'Email b@example.com'])
   })
 
