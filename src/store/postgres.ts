@@ -13,6 +13,15 @@ const STATEMENTS_KEPT = 1000
 /** Classes of SQLSTATE that blame the statement. All else is an outage. */
 const STATEMENT_FAULT = /^(0A|2[0-3]|42|55000|P0)/
 
+const WRITER_SETTINGS = [
+  // A server set to answer before it has flushed would break the promise of a record for every action.
+  "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'",
+  // A plan that was made while its table was small is kept as the table grows, so it must use the key.
+  'set enable_seqscan = off',
+  // The planner now counts the scan of `head` as vast, which would start the compiler.
+  'set jit = off',
+].join('; ')
+
 export function openPostgres(url: string): Database {
   const types = new pg.TypeOverrides()
   types.setTypeParser(pg.types.builtins.INT8, Number)
@@ -32,13 +41,9 @@ export function openPostgres(url: string): Database {
   // A lost connection fails its queries, and the pool makes another.
   for (const pool of [readers, writers])
     pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
-  // A server set to answer before it has flushed would break the promise of a record for every action.
-  writers.on('connect', (client) => {
-    const flush =
-      "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'"
-    client.query(flush).catch(() => {})
-  })
+  writers.on('connect', (client) => void client.query(WRITER_SETTINGS).catch(() => {}))
   const reader = connectionTo(readers)
+  const headReader = connectionTo(readers, true)
   const node = `${process.pid}.${Math.random()}`
   let stopListening = async (): Promise<void> => {}
 
@@ -52,7 +57,8 @@ export function openPostgres(url: string): Database {
     rowsPerStatement: 32,
     home: "'lineage'::regclass::oid::text",
     reader,
-    readHead: async () => (await reader.query<Head>(`select ${HEAD}, ${CLOCK} from head`)).rows[0] as Head,
+    readHead: async () =>
+      (await headReader.query<Head>(`select ${HEAD}, ${CLOCK} from head`)).rows[0] as Head,
     begin: async () => sessionOn(await writers.connect().catch(rethrow), node),
     async lockSchema(session) {
       await session.query("select pg_advisory_xact_lock(hashtext('yesonce schema'))")
@@ -93,7 +99,14 @@ async function runTool(program: string, url: string, args: string[]): Promise<vo
 }
 
 function sessionOn(client: pg.PoolClient, node: string): Session {
-  const { query } = connectionTo(client, true)
+  const connection = connectionTo(client, true)
+  const { stream } = client.connection
+  const query: Connection['query'] = (text, values) => {
+    // Statements that are sent together leave in one packet, and wake the server once.
+    stream.cork()
+    process.nextTick(() => stream.uncork())
+    return connection.query(text, values)
+  }
   const begun = query('begin isolation level read committed')
   begun.catch(() => {})
   let released = false
@@ -107,13 +120,11 @@ function sessionOn(client: pg.PoolClient, node: string): Session {
     query,
     write,
     async lockHead() {
-      // The clock is read once the lock is held.
-      const [, head, clock] = await Promise.all([
-        begun,
-        query<Head>(`select ${HEAD} from head for update`),
-        query<Head>(`select ${CLOCK}`),
-      ])
-      return { ...head.rows[0], ...clock.rows[0] } as Head
+      // The outer query reads the clock once the inner one holds the lock.
+      const locked = query<Head>(
+        `select ${HEAD}, ${CLOCK} from (select ${HEAD} from head for update) as head`,
+      )
+      return (await Promise.all([begun, locked]))[1].rows[0] as Head
     },
     async commit(writes) {
       // Sent without waiting: after a failed write the server turns the commit into a rollback.
@@ -137,7 +148,7 @@ function sessionOn(client: pg.PoolClient, node: string): Session {
 
 const statementNames = new Map<string, string>()
 
-/** Only the writer prepares statements: its plans are look-ups by key, while a reader's depend on the values. */
+/** Prepare only look-ups by key, such as the writer's. The best plans for a reader's queries depend on their values. */
 function connectionTo(client: pg.Pool | pg.PoolClient, prepare = false): Connection {
   return {
     async query<Row>(text: string, values: readonly unknown[] = []): Promise<Result<Row>> {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { sql } from 'kysely'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { databases, type TestDatabase } from '../../test/support/databases.ts'
@@ -94,6 +95,36 @@ describe.each(databases)('$name', (kind) => {
     expect(await total(15)).toBe(0.2)
     await store.write((tx) => removeShare(tx, '1', share(0.1, 10)))
     expect([await total(15), await total(0)]).toEqual([0.2, 0.2])
+  })
+
+  if (kind.name === 'sqlite') return
+
+  test('a batch that waited for the lock takes its time from after the wait', async () => {
+    const other = await openStore(database.location)
+    let waiting: Promise<number>
+    const releasedAt = await other.write(async () => {
+      waiting = store.write((tx) => tx.now)
+      await sleep(300)
+      return other.now()
+    })
+    expect(await waiting).toBeGreaterThan(releasedAt - 100)
+    await other.close()
+  })
+
+  test('look-ups never scan a table, however small it was when they were planned', async () => {
+    const marks = Array.from({ length: 20 }, (_, index) => `absent-${index}`)
+    const scans = async (tx) =>
+      (await sql`select pg_stat_get_xact_numscans('marks'::regclass) as n`.execute(await tx.sql())).rows[0].n
+    await store.write(async (tx) => sql`analyze marks`.execute(await tx.sql()))
+    const counted = await store.write(
+      async (tx) => {
+        const before = await scans(tx)
+        await tx.getMark('absent')
+        return (await scans(tx)) - before
+      },
+      { marks },
+    )
+    expect(counted).toBe(0)
   })
 })
 
