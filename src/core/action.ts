@@ -103,6 +103,18 @@ export interface Action {
   /** A test of the reviewer. It can never be dispatched or claimed. */
   drill?: Drill | undefined
   erased?: true | undefined
+  /** Set by the store: the bulk is kept apart from the rest. */
+  apart?: true | undefined
+}
+
+/** The parts of a request that may be large. */
+export type Bulk = Pick<Action, 'arguments' | 'original_arguments' | 'replaced_arguments' | 'context'>
+
+/** An action that may have been read without its bulk. */
+export type Outline = Omit<Action, keyof Bulk>
+
+export function isWhole(outline: Outline): outline is Action {
+  return (outline as Partial<Action>).arguments !== undefined
 }
 
 /** What a tool's call came to. `lost` means that it was sent and no answer says what it did. */

@@ -49,6 +49,7 @@ export function amend<Known extends Partial<Action>>(
     undoes: action.undoes,
     drill: action.drill,
     erased: action.erased,
+    apart: action.apart,
   } satisfies Record<keyof Action, unknown>
   return Object.assign(copy, changes) as Action
 }

@@ -1,4 +1,4 @@
-import type { Action } from './action.ts'
+import type { Outline } from './action.ts'
 import { type Caller, type Person, seesEverything } from './people.ts'
 import type { Group } from './verdict.ts'
 
@@ -11,7 +11,7 @@ export function labelsOf(person: Pick<Person, 'name' | 'roles'>): string[] {
 }
 
 /** Labels of those who may decide, settle or review the action, decided it, or requested it. */
-export function audienceOf(action: Action): Set<string> {
+export function audienceOf(action: Outline): Set<string> {
   const labels = new Set<string>()
   for (const { seats } of action.verdict.demands) for (const seat of seats) labels.add(labelOf(seat))
   for (const { to } of action.escalations ?? []) for (const group of to) labels.add(labelOf(group))
@@ -25,7 +25,7 @@ export function audienceOf(action: Action): Set<string> {
   return labels
 }
 
-export function canSee(caller: Caller, action: Action): boolean {
+export function canSee(caller: Caller, action: Outline): boolean {
   if (caller.kind === 'agent') {
     const forSomeoneElse = caller.pinnedTo !== undefined && caller.pinnedTo !== action.requester?.name
     return caller.name === action.agent && !action.drill && !forSomeoneElse

@@ -7,7 +7,7 @@ import { canonical, digestOf } from './hash.ts'
 import { verdictFacts } from './open.ts'
 import { valueAt } from './paths.ts'
 import { type Directory, GATEWAY, type Person } from './people.ts'
-import { mayDecide, meetsDemands, voters } from './quorum.ts'
+import { type Ballot, mayDecide, meetsDemands, voters } from './quorum.ts'
 import { eventOf, type Refusal, type Step, unchanged } from './step.ts'
 
 /** New arguments, already through the schema and the policy. */
@@ -39,7 +39,7 @@ const EVENT_TYPES = {
 } as const
 
 /** Why `name` cannot decide this action, whatever its status. */
-export function whyBarred(action: Action, name: string, directory: Directory): string | undefined {
+export function whyBarred(action: Ballot, name: string, directory: Directory): string | undefined {
   const person = directory.get(name)
   if (person && mayDecide(action, person)) return undefined
   if (person?.suspended) return 'You are suspended. An admin can lift that.'

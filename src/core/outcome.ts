@@ -1,5 +1,5 @@
 import { isOpen } from '../contract/actions.ts'
-import type { Action, Outcome } from './action.ts'
+import type { Action, Outcome, Outline } from './action.ts'
 import { amend } from './amend.ts'
 import { GATEWAY, type Person } from './people.ts'
 import { belongsTo, mayDecide } from './quorum.ts'
@@ -66,7 +66,7 @@ export function restore(action: Action, now: number): Step {
 }
 
 /** May this person review the call after it was made, or say what became of it? */
-export function maySettle(action: Action, person: Person): boolean {
+export function maySettle(action: Outline, person: Person): boolean {
   if (person.suspended) return false
   return mayDecide(action, person) || (action.stewards ?? []).some((group) => belongsTo(person, group))
 }

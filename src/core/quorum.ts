@@ -1,10 +1,10 @@
 import type { Seat } from '../contract/verdict.ts'
-import type { Action } from './action.ts'
+import type { Outline } from './action.ts'
 import type { Directory, Person } from './people.ts'
 import type { Demand, Group } from './verdict.ts'
 
 /** The part of an action that says who may approve it. */
-export type Ballot = Pick<Action, 'verdict' | 'requester' | 'escalations'>
+export type Ballot = Pick<Outline, 'verdict' | 'requester' | 'escalations'>
 
 export function belongsTo(person: Person, group: Group): boolean {
   return 'person' in group ? group.person === person.name : person.roles.includes(group.role)
@@ -61,7 +61,7 @@ export function meetsDemands(ballot: Ballot, people: readonly Person[]): boolean
 }
 
 /** Those whose yes to the current digest counts today. */
-export function voters(action: Action, directory: Directory): Person[] {
+export function voters(action: Outline, directory: Directory): Person[] {
   const people = new Set<Person>()
   for (const { type, by, digest, signed } of action.decisions) {
     if ((type !== 'approve' && type !== 'edit') || digest !== action.digest) continue

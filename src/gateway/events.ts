@@ -3,7 +3,7 @@ import type { ActionEvent } from '../contract/events.ts'
 import { canSee } from '../core/audience.ts'
 import { type Caller, seesEverything } from '../core/people.ts'
 import { timeText } from '../core/time.ts'
-import { actionsById } from '../store/actions.ts'
+import { outlinesOf } from '../store/actions.ts'
 import { type ActionEntry, actionEntriesBetween } from '../store/entries.ts'
 import type { Gateway } from './gateway.ts'
 
@@ -43,9 +43,7 @@ async function visibleTo({ store }: Gateway, caller: Caller, entries: ActionEntr
     return entries.filter(({ drill, requester }) => !drill && (caller.pinnedTo ?? requester) === requester)
   }
   if (seesEverything(caller)) return entries
-  const actions = await actionsById(store.db, [...new Set(entries.map(({ action_id }) => action_id))])
-  return entries.filter(({ action_id }) => {
-    const action = actions.get(action_id)
-    return action !== undefined && canSee(caller, action)
-  })
+  const actions = await outlinesOf(store.db, [...new Set(entries.map(({ action_id }) => action_id))])
+  const seen = new Set(actions.filter((action) => canSee(caller, action)).map(({ id }) => id))
+  return entries.filter(({ action_id }) => seen.has(action_id))
 }

@@ -1,11 +1,12 @@
 import type { ActionQuery } from '../contract/actions.ts'
 import { YesonceError } from '../contract/errors.ts'
-import type { Action } from '../core/action.ts'
+import { type Action, isWhole, type Outline } from '../core/action.ts'
 import { canSee, labelsOf } from '../core/audience.ts'
 import { type Caller, seesEverything } from '../core/people.ts'
 import { mayDecide } from '../core/quorum.ts'
 import { isUnsent } from '../core/step.ts'
 import { type ActionFilter, newestActions, soonestActions } from '../store/actions.ts'
+import { bulkOf, lengthOf } from '../store/bulk.ts'
 import { periodOf } from './audit/period.ts'
 import type { Gateway } from './gateway.ts'
 import { apply } from './record.ts'
@@ -14,7 +15,9 @@ import { directoryAt } from './settings.ts'
 
 /** Rows are fetched this many at a time, and a page ends early once it holds this much text. */
 const FETCH = 64
-const PAGE_CHARACTERS = 16_000_000
+const PAGE_CHARACTERS = 4_000_000
+/** A run's view has no next page. */
+const RUN_CHARACTERS = 16_000_000
 
 export async function readAction(gateway: Gateway, caller: Caller, id: string): Promise<Action> {
   const action = await gateway.store.getAction(id)
@@ -23,18 +26,19 @@ export async function readAction(gateway: Gateway, caller: Caller, id: string): 
   return onAction(gateway, id, (scope, overdue) => apply(scope, overdue, { type: 'tick' }))
 }
 
-export const lacksResult = ({ truncated, result }: Action): boolean =>
+export const lacksResult = ({ truncated, result }: Outline): boolean =>
   truncated === true && result === undefined
 
-async function withWholeResult({ store }: Gateway, action: Action): Promise<Action> {
-  return lacksResult(action) ? ((await store.getAction(action.id)) as Action) : action
+/** Reads it again if the list left something out, so it may have changed since it was listed. */
+async function whole({ store }: Gateway, listed: Outline): Promise<Action> {
+  return isWhole(listed) && !lacksResult(listed) ? listed : ((await store.getAction(listed.id)) as Action)
 }
 
-function sizeOf({ arguments: args, original_arguments, context, result }: Action): number {
-  return JSON.stringify([args, original_arguments, context]).length + (result?.length ?? 0)
+function sizeOf(action: Action): number {
+  return lengthOf(bulkOf(action)) + (action.result?.length ?? 0)
 }
 
-/** A run's latest actions, newest first. Once there is a page's worth of results, large ones are left out. */
+/** A run's latest actions, newest first. Once it holds much text, large results are left out. */
 export async function actionsOfRun(
   gateway: Gateway,
   agent: string,
@@ -43,17 +47,12 @@ export async function actionsOfRun(
 ): Promise<Action[]> {
   const actions: Action[] = []
   let characters = 0
-  let page: Action[]
+  let page: Outline[]
   do {
-    page = await newestActions(
-      gateway.store.db,
-      { agent, run_id, smallResultsOnly: true },
-      FETCH,
-      actions.at(-1)?.id,
-    )
+    page = await newestActions(gateway.store.db, { agent, run_id }, FETCH, actions.at(-1)?.id)
     for (const found of page) {
-      if (actions.length === most || characters > 4 * PAGE_CHARACTERS) return actions
-      const action = characters < PAGE_CHARACTERS ? await withWholeResult(gateway, found) : found
+      if (actions.length === most || characters > 4 * RUN_CHARACTERS) return actions
+      const action = characters >= RUN_CHARACTERS && isWhole(found) ? found : await whole(gateway, found)
       actions.push(action)
       characters += sizeOf(action)
     }
@@ -92,12 +91,13 @@ export async function listActions(
     ...periodOf(query),
     labels: viewer && labelsOf(viewer),
     withoutDrills: isAgent,
-    smallResultsOnly: true,
   }
-  const belongs = (action: Action): boolean =>
+  const status = query.order === 'expiry' ? 'pending_approval' : query.status
+  const belongs = (action: Outline): boolean =>
+    (status ?? action.status) === action.status &&
     canSee(caller, action) &&
     (!approver || mayDecide(action, approver) || action.decisions.some(({ by }) => by === approver.name))
-  const cursorOf = ({ id, expires_at }: Action): string =>
+  const cursorOf = ({ id, expires_at }: Outline): string =>
     query.order === 'expiry' ? `${id}.${expires_at}` : id
 
   const actions: Action[] = []
@@ -106,14 +106,15 @@ export async function listActions(
   for (let fetches = 0; fetches < 20; fetches++) {
     const size = Math.min(query.limit - actions.length + 1, FETCH)
     const fetched = await fetchAfter(gateway, filter, query.order, size, cursor)
-    for (const action of fetched) {
+    for (const listed of fetched) {
       if (actions.length === query.limit || characters > PAGE_CHARACTERS)
         return { actions, next_cursor: cursor ?? null }
-      cursor = cursorOf(action)
-      if (!belongs(action)) continue
-      const whole = await withWholeResult(gateway, action)
-      actions.push(whole)
-      characters += sizeOf(whole)
+      cursor = cursorOf(listed)
+      if (!belongs(listed)) continue
+      const action = await whole(gateway, listed)
+      if (action !== listed && !belongs(action)) continue
+      actions.push(action)
+      characters += sizeOf(action)
     }
     if (fetched.length < size) return { actions, next_cursor: null }
   }
@@ -126,7 +127,7 @@ function fetchAfter(
   order: ActionQuery['order'],
   size: number,
   cursor?: string,
-): Promise<Action[]> {
+): Promise<Outline[]> {
   const [, id, expiry] = /^(act_[0-9a-f]+)(?:\.(\d{1,15}))?$/.exec(cursor ?? '') ?? []
   if (cursor !== undefined && (id === undefined || (order === 'expiry') !== (expiry !== undefined))) {
     throw new YesonceError(

@@ -1,5 +1,5 @@
 import type { Status } from '../contract/actions.ts'
-import type { Action } from '../core/action.ts'
+import type { Action, Outline } from '../core/action.ts'
 import { GATEWAY } from '../core/people.ts'
 import { unchanged } from '../core/step.ts'
 import { dueActionIds, newestActions } from '../store/actions.ts'
@@ -54,9 +54,9 @@ async function endOverdue(gateway: Gateway): Promise<boolean> {
 export async function forEachWith(
   { store }: Gateway,
   status: Status,
-  work: (action: Action) => Promise<unknown> | undefined,
+  work: (action: Outline) => Promise<unknown> | undefined,
 ): Promise<void> {
-  let page: Action[] = []
+  let page: Outline[] = []
   do {
     page = await newestActions(store.db, { status }, SLICE, page.at(-1)?.id)
     await Promise.all(page.toReversed().map(work))

@@ -1,8 +1,8 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
 import type { Status } from '../contract/actions.ts'
-import type { Action } from '../core/action.ts'
+import type { Action, Outline } from '../core/action.ts'
 import { firstActionIdAt } from '../core/ids.ts'
-import { ACTION_COLUMNS, actionFromRow } from './shapes.ts'
+import { actionFromRow, BULK, bulkUpTo, outlineFromRow } from './bulk.ts'
 import type { Db, Tables } from './tables.ts'
 
 export interface ActionFilter {
@@ -15,11 +15,10 @@ export interface ActionFilter {
   /** Only actions that one of these audience labels sees. */
   labels?: readonly string[] | undefined
   withoutDrills?: boolean | undefined
-  /** Leaves large results out, marked as truncated, so that a page of them cannot fill the memory. */
-  smallResultsOnly?: boolean | undefined
 }
 
-const SMALL_RESULT = 65_536
+/** A larger result or bulk is left out of a list, so that a page of them cannot fill the memory. */
+const SMALL_BYTES = 65_536
 
 type ActionSelect<Row> = SelectQueryBuilder<Tables, 'actions', Row>
 
@@ -69,24 +68,21 @@ function seenBy(db: Db, label: string): ActionSelect<object> {
 
 const AUDIENCE_ID = 'audience.action_id' as 'actions.id'
 
+/** No JSON text is empty, so that stands for one that was left out. */
+const SMALL_RESULT = sql<
+  string | null
+>`case when octet_length(result) > ${sql.lit(SMALL_BYTES)} then '' else result end`
+const LISTED = ['actions.doc', bulkUpTo(SMALL_BYTES), SMALL_RESULT.as('result')] as const
+
 async function merged(
   queries: ActionSelect<object>[],
-  compare: (a: Action, b: Action) => number,
+  compare: (a: Outline, b: Outline) => number,
   limit: number,
-  smallResultsOnly = false,
-): Promise<Action[]> {
-  // No JSON text is empty, so that stands for one that was left out.
-  const result = smallResultsOnly
-    ? sql<
-        string | null
-      >`case when octet_length(result) > ${sql.lit(SMALL_RESULT)} then '' else result end`.as('result')
-    : 'actions.result'
-  const pages = await Promise.all(
-    queries.map((query) => query.select(['actions.doc', result]).limit(limit).execute()),
-  )
-  const actions = new Map<string, Action>()
+): Promise<Outline[]> {
+  const pages = await Promise.all(queries.map((query) => query.select(LISTED).limit(limit).execute()))
+  const actions = new Map<string, Outline>()
   for (const row of pages.flat()) {
-    const action = actionFromRow(row)
+    const action = outlineFromRow(row)
     actions.set(action.id, action.result === '' ? { ...action, result: undefined, truncated: true } : action)
   }
   return [...actions.values()].sort(compare).slice(0, limit)
@@ -98,17 +94,16 @@ export function newestActions(
   filter: ActionFilter,
   limit: number,
   before?: string,
-): Promise<Action[]> {
+): Promise<Outline[]> {
   const { labels, run_id, status } = filter
   const page = (select: ActionSelect<object>, id: 'actions.id'): ActionSelect<object> =>
     filtered(before ? select.where(id, '<', before) : select, filter, id).orderBy(id, 'desc')
-  const newestFirst = (a: Action, b: Action): number => (a.id < b.id ? 1 : -1)
+  const newestFirst = (a: Outline, b: Outline): number => (a.id < b.id ? 1 : -1)
   if (labels && !run_id && (!status || status === 'executed')) {
     return merged(
       labels.map((label) => page(seenBy(db, label), AUDIENCE_ID)),
       newestFirst,
       limit,
-      filter.smallResultsOnly,
     )
   }
   let select: ActionSelect<object> = db.selectFrom('actions')
@@ -117,7 +112,7 @@ export function newestActions(
       sql<SqlBool>`exists (select 1 from audience where action_id = actions.id and label in (${sql.join(labels)}))`,
     )
   }
-  return merged([page(select, 'actions.id')], newestFirst, limit, filter.smallResultsOnly)
+  return merged([page(select, 'actions.id')], newestFirst, limit)
 }
 
 /** Waiting actions, soonest expiry first, from just after `after`. */
@@ -125,8 +120,8 @@ export function soonestActions(
   db: Db,
   filter: ActionFilter,
   limit: number,
-  after?: Pick<Action, 'expires_at' | 'id'>,
-): Promise<Action[]> {
+  after?: Pick<Outline, 'expires_at' | 'id'>,
+): Promise<Outline[]> {
   const page = (
     select: ActionSelect<object>,
     due: 'actions.due_at',
@@ -146,10 +141,34 @@ export function soonestActions(
   return merged(queries, (a, b) => a.expires_at - b.expires_at || (a.id < b.id ? -1 : 1), limit)
 }
 
-export async function actionsById(db: Db, ids: readonly string[]): Promise<Map<string, Action>> {
-  if (ids.length === 0) return new Map()
-  const rows = await db.selectFrom('actions').select(ACTION_COLUMNS).where('id', 'in', ids).execute()
-  return new Map(rows.map(actionFromRow).map((action) => [action.id, action]))
+/** These actions in this order, without their results or what is kept apart from their documents. */
+export async function outlinesOf(
+  db: Db,
+  ids: readonly string[],
+  approval?: 'after_call',
+): Promise<Outline[]> {
+  if (ids.length === 0) return []
+  let query = db.selectFrom('actions').select(['id', 'doc']).where('id', 'in', ids)
+  if (approval) query = query.where('approval', '=', approval)
+  const rows = new Map((await query.execute()).map((row) => [row.id, row]))
+  return ids.flatMap((id) => rows.get(id) ?? []).map(outlineFromRow)
+}
+
+export async function actionsWithoutResults(db: Db, ids: readonly string[]): Promise<Action[]> {
+  if (ids.length === 0) return []
+  const query = db
+    .selectFrom('actions')
+    .select(['doc', BULK.as('bulk')])
+    .where('id', 'in', ids)
+  return (await query.orderBy('id').execute()).map(actionFromRow)
+}
+
+export async function storedAction(db: Db, id: string): Promise<Action> {
+  const query = db
+    .selectFrom('actions')
+    .select(['doc', BULK.as('bulk'), 'result'])
+    .where('id', '=', id)
+  return actionFromRow(await query.executeTakeFirstOrThrow())
 }
 
 export async function dueActionIds(db: Db, now: number, limit: number): Promise<string[]> {

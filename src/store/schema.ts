@@ -107,6 +107,11 @@ async function createActions(db: Db, dialect: DialectName): Promise<void> {
     .addColumn('result', 'text')
     .addCheckConstraint('drills_never_run', sql`drill = 0 or (status <> 'approved' and approved_by is null)`)
     .execute()
+  await db.schema
+    .createTable('bulks')
+    .addColumn('action_id', key, (column) => column.primaryKey())
+    .addColumn('doc', 'text', (column) => column.notNull())
+    .execute()
   await createCompact(
     db.schema
       .createTable('audience')

@@ -1,8 +1,9 @@
+import { type RawBuilder, sql } from 'kysely'
 import type { Entry } from '../audit/entry.ts'
-import type { Action } from '../core/action.ts'
-import { amend } from '../core/amend.ts'
+import type { Action, Bulk } from '../core/action.ts'
 import { type Run, runKey } from '../core/run.ts'
 import { dueAt } from '../core/transition.ts'
+import { actionFromRow, BULK, documentOf } from './bulk.ts'
 import type { Tables } from './tables.ts'
 
 /** How values of one kind become rows. */
@@ -17,14 +18,8 @@ export interface Shape<Value> {
 
 /** A shape that is also read back, by a key of one column. */
 export interface ReadShape<Value> extends Shape<Value> {
-  read: string[]
+  read: RawBuilder<unknown>
   fromRow(row: never): Value
-}
-
-export const ACTION_COLUMNS = ['actions.doc', 'actions.result'] as const
-
-export function actionFromRow({ doc, result }: Pick<Tables['actions'], 'doc' | 'result'>): Action {
-  return amend(JSON.parse(doc) as Action, { result: result ?? undefined })
 }
 
 export const actionShape: ReadShape<Action> = {
@@ -45,11 +40,19 @@ export const actionShape: ReadShape<Action> = {
     dueAt(action),
     action.settled_at ?? null,
     action.approved_by?.join(',') ?? null,
-    JSON.stringify(action.result === undefined ? action : amend(action, { result: undefined })),
+    documentOf(action),
     action.result ?? null,
   ],
-  read: ['doc', 'result'],
+  read: sql`doc, ${BULK} as bulk, result`,
   fromRow: actionFromRow,
+}
+
+export const bulkShape: Shape<Bulk> = {
+  table: 'bulks',
+  key: ['action_id'],
+  fixed: [],
+  changing: ['doc'],
+  toRow: (bulk, id) => [id, JSON.stringify(bulk)],
 }
 
 export const runShape: ReadShape<Run> = {
@@ -58,7 +61,7 @@ export const runShape: ReadShape<Run> = {
   fixed: ['agent', 'created_at'],
   changing: ['doc'],
   toRow: (run) => [runKey(run.agent, run.id), run.agent, run.created_at, JSON.stringify(run)],
-  read: ['doc'],
+  read: sql`doc`,
   fromRow: ({ doc }: Tables['runs']) => JSON.parse(doc),
 }
 
@@ -68,7 +71,7 @@ export const markShape: ReadShape<unknown> = {
   fixed: [],
   changing: ['value'],
   toRow: (value, key) => [key, JSON.stringify(value)],
-  read: ['value'],
+  read: sql`value`,
   fromRow: ({ value }: Tables['marks']) => JSON.parse(value),
 }
 

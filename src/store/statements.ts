@@ -17,7 +17,7 @@ const upsertOf: Builder<Shape<never>> = ({ table, key, fixed, changing }, count)
 }
 
 const selectOf: Builder<ReadShape<unknown>> = ({ table, key, read }, count) =>
-  sql`select ${list(key)} as key, ${list(read)} from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`
+  sql`select ${list(key)} as key, ${read} from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`
 
 const deleteOf: Builder<Shape<never>> = ({ table, key }, count) =>
   sql`delete from ${sql.id(table)} where ${list(key)} in ${blanks(count)}`

@@ -1,14 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Action } from '../core/action.ts'
 import { runKey } from '../core/run.ts'
+import { actionFromRow } from './bulk.ts'
 import { Cache } from './cache.ts'
 import type { Database, Head, Session } from './database.ts'
 import { Feed } from './feed.ts'
 import { migrate } from './migrations.ts'
 import { readSettings, type Settings } from './settings.ts'
-import { actionFromRow, actionShape } from './shapes.ts'
+import { actionShape } from './shapes.ts'
 import { Statements } from './statements.ts'
-import { builderOn, type Db, type Tables } from './tables.ts'
+import { builderOn, type Db } from './tables.ts'
 import { Transaction, type Tx } from './transaction.ts'
 import { unavailable } from './unavailable.ts'
 
@@ -116,10 +117,7 @@ export class Store {
   async getAction(id: string): Promise<Action | undefined> {
     const cached = this.#cache.head?.seq === this.feed.seq ? this.#cache.actions.get(id) : undefined
     if (cached) return cached
-    const { rows } = await this.database.reader.query<Tables['actions']>(
-      this.#statements.select(actionShape, 1),
-      [id],
-    )
+    const { rows } = await this.database.reader.query<never>(this.#statements.select(actionShape, 1), [id])
     return rows[0] && actionFromRow(rows[0])
   }
 

@@ -25,6 +25,8 @@ export interface Tables {
     doc: string
     result: string | null
   }
+  /** An action's arguments and context, where they are too large for its document. */
+  bulks: { action_id: string; doc: string }
   /** Who sees which action. `pending_until` is set while it waits for a decision. */
   audience: { label: string; action_id: string; pending_until: number | null }
   runs: { key: string; agent: string; created_at: number; doc: string }

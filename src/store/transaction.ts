@@ -1,9 +1,11 @@
 import { type Entry, toEntry } from '../audit/entry.ts'
-import type { Action } from '../core/action.ts'
+import type { Action, Bulk } from '../core/action.ts'
+import { amend } from '../core/amend.ts'
 import { audienceOf } from '../core/audience.ts'
 import type { AuditEvent } from '../core/event.ts'
 import { type Run, runKey } from '../core/run.ts'
 import { type Batch, RowBuffer, WriteBuffer } from './buffers.ts'
+import { bulkOf, hasSameBulk, isBulky } from './bulk.ts'
 import type { Cache } from './cache.ts'
 import type { Head, Session, Write } from './database.ts'
 import { randomText } from './random.ts'
@@ -11,6 +13,7 @@ import type { Settings } from './settings.ts'
 import {
   actionShape,
   audienceShape,
+  bulkShape,
   entryShape,
   markShape,
   runShape,
@@ -43,6 +46,7 @@ export class Transaction {
   readonly logged: string[] = []
   readonly committed: (() => void)[] = []
   readonly #audience: WriteBuffer<Tables['audience']>
+  readonly #bulks: WriteBuffer<Bulk>
   readonly #entries: WriteBuffer<Entry>
   readonly #settings: WriteBuffer<unknown>
   readonly #batch: Batch
@@ -69,6 +73,7 @@ export class Transaction {
     this.runs = new RowBuffer(batch, runShape)
     this.shares = new WriteBuffer(batch, shareShape)
     this.#audience = new WriteBuffer(batch, audienceShape)
+    this.#bulks = new WriteBuffer(batch, bulkShape)
     this.#entries = new WriteBuffer(batch, entryShape)
     this.#settings = new WriteBuffer(batch, settingShape)
     this.#batch = batch
@@ -83,7 +88,15 @@ export class Transaction {
 
   /** The only way to change an action, and never without an entry: nodes cache actions by the log's length. */
   putAction(action: Action, before: Action | undefined): void {
-    this.actions.put(action.id, action)
+    const stored = this.actions.known.get(action.id) ?? before
+    const isKept = stored !== undefined && hasSameBulk(action, stored)
+    const apart = isKept ? stored.apart : isBulky(action) || undefined
+    if (!isKept && (apart || stored?.apart)) this.#bulks.put(action.id, apart && bulkOf(action))
+    this.actions.put(action.id, apart === action.apart ? action : amend(action, { apart }))
+    this.#putAudience(action, before)
+  }
+
+  #putAudience(action: Action, before: Action | undefined): void {
     const pendingUntil = (of?: Action): number | null =>
       of?.status === 'pending_approval' ? of.expires_at : null
     const put = (label: string, pending_until: number | null): void =>
@@ -191,6 +204,7 @@ export class Transaction {
     const writes: Write[] = []
     for (const buffer of [
       this.actions,
+      this.#bulks,
       this.#audience,
       this.#entries,
       this.marks,

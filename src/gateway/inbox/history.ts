@@ -1,7 +1,7 @@
 import type { Action } from '../../core/action.ts'
 import { hashOf } from '../../core/hash.ts'
+import { actionsWithoutResults } from '../../store/actions.ts'
 import type { EntryHeader } from '../../store/entries.ts'
-import { actionsWithoutResults } from '../../store/inbox/actions.ts'
 import { addHistory, type HistoryRow, latestSamples, type Sample } from '../../store/inbox/history.ts'
 import type { Gateway } from '../gateway.ts'
 import { followEndings } from './follow.ts'

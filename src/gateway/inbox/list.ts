@@ -43,7 +43,7 @@ export async function listInbox(
     const approved_by = voted.map(({ name }) => name)
     const hasVoted = approved_by.includes(caller.name)
     actions.push({
-      ...rowOf(gateway, action),
+      ...(await rowOf(gateway, action)),
       digest: action.digest,
       approved_by,
       approvals_missing: Math.max(

@@ -7,7 +7,7 @@ import { maySettle } from '../../core/outcome.ts'
 import { type Person, type PersonCaller, seesEverything } from '../../core/people.ts'
 import { eventOf, type Refusal } from '../../core/step.ts'
 import { timeText } from '../../core/time.ts'
-import { actionsWithoutResults } from '../../store/inbox/actions.ts'
+import { outlinesOf } from '../../store/actions.ts'
 import { entriesOfType } from '../../store/inbox/entries.ts'
 import { placeInQueue, queuedIds, unknownOutcomeIds } from '../../store/inbox/queue.ts'
 import type { Db } from '../../store/tables.ts'
@@ -76,7 +76,7 @@ export function followQueue(gateway: Gateway): Promise<boolean> {
     const ended = entries.filter(({ type }) => type === 'action.executed' || type === 'action.failed')
     if (ended.length === 0) return
     const db = await tx.sql()
-    const actions = await actionsWithoutResults(
+    const actions = await outlinesOf(
       db,
       ended.map(({ action_id }) => action_id as string),
       'after_call',
@@ -123,7 +123,7 @@ export async function listQueue(
   const actions: QueueRow[] = []
   for await (const action of visibleAmong(gateway, caller, ids)) {
     actions.push({
-      ...rowOf(gateway, action),
+      ...(await rowOf(gateway, action)),
       needs: action.status === 'outcome_unknown' ? 'settle' : 'review',
       can_act: !reviews.has(action.id) && person !== undefined && maySettle(action, person),
       review: reviews.get(action.id) ?? null,

@@ -1,35 +1,57 @@
 import { YesonceError } from '../../contract/errors.ts'
 import type { Row } from '../../contract/inbox/list.ts'
-import type { Action } from '../../core/action.ts'
+import { type Action, isWhole, type Outline } from '../../core/action.ts'
 import { canSee } from '../../core/audience.ts'
 import type { PersonCaller } from '../../core/people.ts'
 import { timeText } from '../../core/time.ts'
-import { actionsWithoutResults } from '../../store/inbox/actions.ts'
+import { outlinesOf } from '../../store/actions.ts'
 import type { Gateway } from '../gateway.ts'
 import { summaryOf } from '../view.ts'
 import { Pace } from './pace.ts'
 
 const LONGEST_SUMMARY = 300
-/** Documents are read this many at a time, since each may hold a megabyte. */
-const FETCH = 20
+const FETCH = 100
+const SUMMARIES_KEPT = 4096
+
+/** By policy and digest, which together fix a summary. */
+const summaries = new WeakMap<object, Map<string, string>>()
 
 /** Those of these actions that the caller may see. An audience label outlives the edit that took that right away. */
 export async function* visibleAmong(
   { store }: Gateway,
   caller: PersonCaller,
   ids: readonly string[],
-): AsyncGenerator<Action> {
+): AsyncGenerator<Outline> {
   const pace = new Pace()
   for (let from = 0; from < ids.length; from += FETCH) {
-    for (const action of await actionsWithoutResults(store.db, ids.slice(from, from + FETCH))) {
+    for (const action of await outlinesOf(store.db, ids.slice(from, from + FETCH))) {
       if (canSee(caller, action)) yield action
       if (pace.isUp) await pace.rest()
     }
   }
 }
 
-export function rowOf(gateway: Gateway, action: Action): Row {
-  const summary = summaryOf(gateway, action)
+function shortened(summary: string): string {
+  if (summary.length <= LONGEST_SUMMARY) return summary
+  // Joined anew, since a slice would keep the whole text in memory.
+  return [...summary.slice(0, LONGEST_SUMMARY - 1).replace(/[\uD800-\uDBFF]$/, ''), '…'].join('')
+}
+
+/** Large arguments are read for it once, however often a list is shown. */
+async function shortSummaryOf(gateway: Gateway, outline: Outline): Promise<string> {
+  const { policy, store } = gateway
+  if (isWhole(outline)) return shortened(summaryOf(gateway, outline))
+  const kept = summaries.get(policy) ?? new Map<string, string>()
+  const known = kept.get(outline.digest)
+  if (known !== undefined) return known
+  const action = (await store.getAction(outline.id)) as Action
+  const summary = shortened(summaryOf({ policy }, action))
+  if (kept.size >= SUMMARIES_KEPT) kept.clear()
+  summaries.set(policy, kept.set(action.digest, summary))
+  return summary
+}
+
+export async function rowOf(gateway: Gateway, action: Outline): Promise<Row> {
   return {
     action_id: action.id,
     status: action.status,
@@ -38,10 +60,7 @@ export function rowOf(gateway: Gateway, action: Action): Row {
     agent: action.agent,
     run_id: action.run_id,
     requester: action.requester,
-    summary:
-      summary.length > LONGEST_SUMMARY
-        ? `${summary.slice(0, LONGEST_SUMMARY - 1).replace(/[\uD800-\uDBFF]$/, '')}…`
-        : summary,
+    summary: await shortSummaryOf(gateway, action),
     risks: gateway.policy.tool(action.tool)?.entry.risks ?? [],
     untrusted: action.untrusted === true,
     created_at: timeText(action.created_at),

@@ -59,8 +59,8 @@ export async function listRuns(gateway: Gateway, caller: PersonCaller, query: Ru
   return { runs, next_cursor: cursorOf(last as Run) }
 }
 
-function itemsOf(gateway: Gateway, action: Action): TraceItem[] {
-  const row = rowOf(gateway, action)
+async function itemsOf(gateway: Gateway, action: Action): Promise<TraceItem[]> {
+  const row = await rowOf(gateway, action)
   const { decisions, receipt } = viewOf(gateway, action)
   const waited = action.verdict.approval === 'before_call' || decisions.length > 0
   const items: TraceItem[] = waited ? [{ type: 'approval', at: row.created_at, action: row, decisions }] : []
@@ -82,10 +82,9 @@ function itemsOf(gateway: Gateway, action: Action): TraceItem[] {
 async function traceOf(gateway: Gateway, caller: PersonCaller, agent: string, id: string): Promise<Trace> {
   const { view, actions } = await readRunView(gateway, caller, { agent, id })
   const { state: _state, actions: _actions, steps, not_done, ...run } = view
-  const groups = [
-    ...steps.map(({ at, ...step }) => ({ at, items: [{ type: 'step', at, step }] as TraceItem[] })),
-    ...actions.map((action) => ({ at: timeText(action.created_at), items: itemsOf(gateway, action) })),
-  ]
+  const groups = steps.map(({ at, ...step }) => ({ at, items: [{ type: 'step', at, step }] as TraceItem[] }))
+  for (const action of actions)
+    groups.push({ at: timeText(action.created_at), items: await itemsOf(gateway, action) })
   const person = directoryNow(gateway).get(caller.name)
   const mayStop =
     person !== undefined &&

@@ -5,7 +5,7 @@ import { mayDecide, voters } from '../../core/quorum.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
 import { directoryNow } from '../../gateway/inbox/seats.ts'
 import { createSignInLink } from '../../identity/links.ts'
-import { actionsById } from '../../store/actions.ts'
+import { storedAction } from '../../store/actions.ts'
 import { type ActionHeader, actionHeaders } from '../../store/notify/log.ts'
 import type { Notice, NoticeKind } from '../../store/notify/tables.ts'
 import type { PlainNotice } from '../outbox/plain.ts'
@@ -25,10 +25,6 @@ export interface Composed {
   message: Message
   /** Set if the message asks about one action: the notice that it stands for, and the action as shown. */
   asking?: Matter | undefined
-}
-
-export async function storedAction({ store }: Gateway, id: string): Promise<Action> {
-  return (await actionsById(store.db, [id])).get(id) as Action
 }
 
 /** Notices that ask about the same action are one matter. */
@@ -102,7 +98,7 @@ async function firstOfConcern(
   const listed: Matter[] = []
   while (unread.length > 0 && listed.length < MOST_LISTED) {
     const notice = unread.shift() as Notice
-    const action = await storedAction(gateway, notice.action_id as string)
+    const action = await storedAction(gateway.store.db, notice.action_id as string)
     if (concerns(gateway, notice, action, to)) listed.push({ notice, action })
   }
   return { listed, unread }

@@ -1,13 +1,14 @@
 import type { Action } from '../../core/action.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
 import { directoryNow } from '../../gateway/inbox/seats.ts'
+import { storedAction } from '../../store/actions.ts'
 import { saveCard } from '../../store/notify/cards.ts'
 import { insertNotices } from '../../store/notify/outbox.ts'
 import type { PostedCard } from '../../store/notify/tables.ts'
 import type { Tx } from '../../store/transaction.ts'
 import type { Channel } from '../channels/channel.ts'
 import { actionMessage } from '../messages/action.ts'
-import { compose, mayRead, storedAction } from '../messages/compose.ts'
+import { compose, mayRead } from '../messages/compose.ts'
 import { eventOf } from '../messages/event.ts'
 import type { Parcel } from './parcels.ts'
 import { ROOM, refreshOf } from './queue.ts'
@@ -36,7 +37,7 @@ export async function sendParcel(
   if (first.recipient !== ROOM && !to) return undefined
   if (first.kind === 'refresh') {
     const card: PostedCard = JSON.parse(first.doc as string)
-    const action = await storedAction(gateway, card.action_id)
+    const action = await storedAction(gateway.store.db, card.action_id)
     if (!mayRead(to, action)) return undefined
     await channel.update?.(card.ref, await actionMessage(gateway, action, { ...card, id: first.id }), signal)
     return { card, action }

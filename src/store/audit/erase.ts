@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely'
 import type { Action } from '../../core/action.ts'
 import { type Run, runKey } from '../../core/run.ts'
-import { actionFromRow } from '../shapes.ts'
+import { actionFromRow, BULK } from '../bulk.ts'
 import type { Db } from '../tables.ts'
 
 const SCAN_ROWS = 100
@@ -93,7 +93,7 @@ export async function* everyAction(db: Db, withResults: boolean): AsyncGenerator
   const result = withResults ? sql<string | null>`result` : sql<null>`null`
   for (let after = ''; ; ) {
     const page = db.selectFrom('actions').where('id', '>', after).orderBy('id').limit(SCAN_ROWS)
-    const rows = await page.select(['doc', result.as('result')]).execute()
+    const rows = await page.select(['doc', BULK.as('bulk'), result.as('result')]).execute()
     if (rows.length === 0) return
     for (const action of rows.map(actionFromRow)) {
       after = action.id

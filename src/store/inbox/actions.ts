@@ -1,19 +1,7 @@
 import { sql } from 'kysely'
 import type { Action } from '../../core/action.ts'
+import { BULK } from '../bulk.ts'
 import type { Db } from '../tables.ts'
-
-/** These actions in this order, without their results, which may be large. */
-export async function actionsWithoutResults(
-  db: Db,
-  ids: readonly string[],
-  approval?: 'after_call',
-): Promise<Action[]> {
-  if (ids.length === 0) return []
-  let query = db.selectFrom('actions').select(['id', 'doc']).where('id', 'in', ids)
-  if (approval) query = query.where('approval', '=', approval)
-  const docs = new Map((await query.execute()).map(({ id, doc }) => [id, doc]))
-  return ids.flatMap((id): Action[] => (docs.has(id) ? [JSON.parse(docs.get(id) as string)] : []))
-}
 
 /** A run's latest actions before `id`, and whether each may hold untrusted content: a result of these tools, or evidence. */
 export async function earlierInRun(
@@ -24,7 +12,11 @@ export async function earlierInRun(
 ): Promise<{ id: string; isSuspect: boolean }[]> {
   const rows = await db
     .selectFrom('actions')
-    .select(['id', 'tool', sql<1 | null>`case when doc like '%"evidence":[{%' then 1 end`.as('evidence')])
+    .select([
+      'id',
+      'tool',
+      sql<1 | null>`case when coalesce(${BULK}, doc) like '%"evidence":[{%' then 1 end`.as('evidence'),
+    ])
     .where('run_id', '=', run_id)
     .where('id', '<', id)
     // The `|| ''` keeps both planners on the run's index.

@@ -1,5 +1,6 @@
 import { sql } from 'kysely'
 import type { Entry } from '../../audit/entry.ts'
+import { BULK_BYTES } from '../bulk.ts'
 import type { Db } from '../tables.ts'
 
 export type Note = Pick<Entry, 'at' | 'type' | 'actor' | 'action_id' | 'facts' | 'content'>
@@ -24,7 +25,12 @@ export async function entriesOfType(
 export function endingSizes(db: Db, after: number, upTo: number): Promise<{ seq: number; bytes: number }[]> {
   return db
     .selectFrom('entries')
-    .select(['seq', sql<number>`(select octet_length(doc) from actions where id = action_id)`.as('bytes')])
+    .select([
+      'seq',
+      sql<number>`(select octet_length(doc) + coalesce(${BULK_BYTES}, 0) from actions where id = entries.action_id)`.as(
+        'bytes',
+      ),
+    ])
     .where('seq', '>', after)
     .where('seq', '<=', upTo)
     .where('type', 'in', ['action.executed', 'action.failed', 'action.rejected'])

@@ -1,13 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { sql } from 'kysely'
-import type { Action } from '../../core/action.ts'
+import { type Action, isWhole } from '../../core/action.ts'
 import { firstActionIdAt } from '../../core/ids.ts'
+import { actionsWithoutResults } from '../actions.ts'
+import { bulkUpTo, outlineFromRow } from '../bulk.ts'
 import type { EntryHeader } from '../entries.ts'
 import type { Db } from '../tables.ts'
 import { oversightDb } from './schema.ts'
 
 const PAGE = 100
-/** A larger document is read by itself, so that no page holds the event loop for long. */
+/** A larger action is read by itself, so that no page holds the event loop for long. */
 const LARGE_BYTES = 16_000
 
 export interface Span {
@@ -44,12 +45,7 @@ export async function* storiesIn(db: Db, span: Span, signal?: AbortSignal): Asyn
     signal?.throwIfAborted()
     const rows = await db
       .selectFrom('actions')
-      .select([
-        'id',
-        'approval',
-        'status',
-        sql<string | null>`case when octet_length(doc) <= ${sql.lit(LARGE_BYTES)} then doc end`.as('doc'),
-      ])
+      .select(['id', 'approval', 'status', 'doc', bulkUpTo(LARGE_BYTES)])
       .where('id', '>', after)
       .where('id', '<', end)
       .orderBy('id')
@@ -66,19 +62,17 @@ export async function* storiesIn(db: Db, span: Span, signal?: AbortSignal): Asyn
     const expired = rows.filter(({ status }) => status === 'expired').map(({ id }) => id)
     for (const [id, votes] of await notesOf(db, expired, VOTES)) notes.get(id)?.push(...votes)
     let page: Story[] = []
-    for (const { id, doc } of rows) {
-      page.push({ action: JSON.parse(doc ?? (await documentOf(db, id))), notes: notes.get(id) ?? [] })
-      if (doc !== null && id !== last) continue
+    for (const row of rows) {
+      const outline = outlineFromRow(row)
+      const [action] = isWhole(outline) ? [outline] : await actionsWithoutResults(db, [row.id])
+      page.push({ action: action as Action, notes: notes.get(row.id) ?? [] })
+      if (isWhole(outline) && row.id !== last) continue
       yield page
       page = []
       await nextTurn()
     }
     after = last
   }
-}
-
-async function documentOf(db: Db, id: string): Promise<string> {
-  return (await db.selectFrom('actions').select('doc').where('id', '=', id).executeTakeFirstOrThrow()).doc
 }
 
 async function notesOf(db: Db, ids: string[], types: string[]): Promise<Map<string, Note[]>> {
