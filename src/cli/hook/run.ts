@@ -2,9 +2,9 @@ import { watchdog } from '../../../client/src/backoff.ts'
 import { ClaudeSession, type HookEvent, type Notes } from '../../../client/src/claude/hooks.ts'
 import { Yesonce } from '../../../client/src/client.ts'
 import { messageOf } from '../../../client/src/errors.ts'
+import { plainFetch } from '../plain-fetch.ts'
 import { fileNotes } from './notes.ts'
 import { GRACE_SECONDS, parseHookOptions, USAGE_EVENTS } from './options.ts'
-import { plainFetch } from './plain-fetch.ts'
 import type { Transcripts } from './transcript.ts'
 
 // An ES import of a built-in module loads all its lazy parts too.

@@ -1,5 +1,7 @@
 import type { Problem } from '../../contract/errors.ts'
+import { parseObject } from '../../core/json-text.ts'
 import { print } from '../common.ts'
+import { plainFetch } from '../plain-fetch.ts'
 import type { Options } from './commands.ts'
 import { inertJson, line } from './text.ts'
 
@@ -55,24 +57,24 @@ export async function connect(options: Options): Promise<Remote> {
   ): Promise<Answer<Body>> {
     const url = new URL(address + path)
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value)
-    const response = await fetch(url, {
+    const response = await plainFetch(url.href, {
       method,
       headers: { authorization: `Bearer ${token}`, ...(body ? { 'content-type': 'application/json' } : {}) },
-      body: body === undefined ? null : JSON.stringify(body),
-      redirect: 'error',
+      body: JSON.stringify(body),
+      redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT),
-    }).catch((error: Error) => {
-      const cause = error.cause as NodeJS.ErrnoException | undefined
+    }).catch((error: NodeJS.ErrnoException) => {
       throw new Error(
-        `No answer from ${address} (${cause?.code ?? cause?.message ?? error.message}). Is the gateway running there? YESONCE_URL names another.`,
+        `No answer from ${address} (${error.name === 'AbortError' ? 'timed out' : (error.code ?? error.message)}). Is the gateway running there? YESONCE_URL names another.`,
       )
     })
     const json = await response.text()
-    if (!response.headers.get('content-type')?.includes('json')) {
+    const answer = parseObject(json)
+    if (!answer) {
       throw new Error(`${address} answered ${response.status}, and not as a yesonce gateway does.`)
     }
-    if (response.ok) return { json, body: JSON.parse(json) as Body }
-    const { detail, code } = JSON.parse(json) as Partial<Problem>
+    if (response.status < 300) return { json, body: answer as Body }
+    const { detail, code } = answer as Partial<Problem>
     throw new Error(line(`${detail ?? 'The request was refused.'} (${code ?? response.status})`))
   }
 

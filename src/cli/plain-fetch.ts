@@ -1,6 +1,6 @@
-import type { Fetch } from '../../../client/src/transport.ts'
+import type { Fetch } from '../../client/src/transport.ts'
 
-/** The global `fetch` takes longer to load than Node takes to start, and the hook runs on every tool call. */
+/** The global `fetch` takes longer to load than Node takes to start. This one follows no redirect. */
 export const plainFetch: Fetch = (url, { method, headers, body, signal }) =>
   new Promise((resolve, reject) => {
     const { request } = url.startsWith('https:')
