@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { contextSchema } from '../contract/actions.ts'
-import { type JsonObject, jsonObject } from '../contract/json.ts'
+import { jsonObject } from '../contract/fields.ts'
+import type { JsonObject } from '../contract/json.ts'
 import { valueAt } from '../core/paths.ts'
 import { name } from './values.ts'
 

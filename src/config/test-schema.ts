@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { jsonObject, timestamp } from '../contract/json.ts'
+import { jsonObject, timestamp } from '../contract/fields.ts'
 import { APPROVALS } from '../contract/verdict.ts'
 import { name } from './values.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { anyJson, jsonObject } from '../contract/json.ts'
+import { anyJson, jsonObject } from '../contract/fields.ts'
 import { APPROVALS, DECISION_TYPES } from '../contract/verdict.ts'
 import { secondReviewSchema } from './oversight-schema.ts'
 import { duration, name, origin, positiveDuration, stringMap } from './values.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { anyJson, jsonObject, timestamp } from './json.ts'
+import { anyJson, jsonObject, timestamp } from './fields.ts'
 import { APPROVALS, DECISION_TYPES, reasonSchema, seatSchema, TOOL_KINDS } from './verdict.ts'
 
 export const OPEN_STATUSES = ['pending_approval', 'approved', 'executing'] as const

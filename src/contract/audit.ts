@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier, pageQuery, STATUSES } from './actions.ts'
-import { jsonObject, timestamp } from './json.ts'
+import { jsonObject, timestamp } from './fields.ts'
 
 // Every route here is for people with the role `admin` or `auditor`; others get 403 `forbidden`.
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { STATUSES } from './actions.ts'
-import { timestamp } from './json.ts'
+import { timestamp } from './fields.ts'
 
 /** Without `after` or `Last-Event-ID`, the stream starts now. `after=0` replays everything. */
 export const eventQuerySchema = z.strictObject({ after: z.coerce.number().int().min(0).optional() })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier } from './actions.ts'
-import { jsonObject, timestamp } from './json.ts'
+import { jsonObject, timestamp } from './fields.ts'
 
 const secret = z.string().min(1).max(200)
 const base64url = z.string().regex(/^[\w-]{1,16000}$/, 'Expected base64url')

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier } from './actions.ts'
-import { timestamp } from './json.ts'
+import { timestamp } from './fields.ts'
 
 /** `GET /v1/actions/{id}/routing`, for people who can see the action. */
 export const routingSchema = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { contextSchema, identifier } from './actions.ts'
 import { moment } from './audit.ts'
-import { jsonObject, timestamp } from './json.ts'
+import { jsonObject, timestamp } from './fields.ts'
 
 const share = z.number().min(0).max(1).nullable()
 /** To three significant digits. Null without data. */

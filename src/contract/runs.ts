@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { actionSchema, identifier, STATUSES } from './actions.ts'
-import { anyJson, timestamp } from './json.ts'
+import { anyJson, timestamp } from './fields.ts'
 
 export const RUN_ENDINGS = ['completed', 'failed', 'cancelled'] as const
 

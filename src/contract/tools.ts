@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { jsonObject } from './json.ts'
+import { jsonObject } from './fields.ts'
 import { APPROVALS, TOOL_KINDS } from './verdict.ts'
 
 /** `GET /v1/tools`: an agent gets those it is granted, a person all. */

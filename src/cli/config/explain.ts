@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject, timestamp } from '../../contract/json.ts'
+import { timestamp } from '../../contract/fields.ts'
+import { isJsonObject, type JsonObject } from '../../contract/json.ts'
 import { describeSeats } from '../../core/quorum.ts'
 import { parseStrictJson } from '../../core/strict-json.ts'
 import type { Verdict } from '../../core/verdict.ts'

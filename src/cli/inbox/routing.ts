@@ -1,5 +1,5 @@
 import { duration } from '../../config/values.ts'
-import { timestamp } from '../../contract/json.ts'
+import { timestamp } from '../../contract/fields.ts'
 import type { Away, Routing } from '../../contract/notify.ts'
 import type { Options } from './commands.ts'
 import { actionPath, connect } from './remote.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { actionSchema, identifier } from '../actions.ts'
-import { jsonObject, timestamp } from '../json.ts'
+import { jsonObject, timestamp } from '../fields.ts'
 import { outgoingSchema } from '../tools.ts'
 import { APPROVALS, reasonSchema, seatSchema } from '../verdict.ts'
 import { reviewSchema } from './reviews.ts'

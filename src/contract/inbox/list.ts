@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier, pageQuery, STATUSES } from '../actions.ts'
-import { timestamp } from '../json.ts'
+import { timestamp } from '../fields.ts'
 import { TOOL_KINDS } from '../verdict.ts'
 
 /** Counting stops here, so that a long queue costs no more than a short one. */

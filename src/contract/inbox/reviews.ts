@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { pageQuery } from '../actions.ts'
-import { timestamp } from '../json.ts'
+import { timestamp } from '../fields.ts'
 import { rowSchema } from './list.ts'
 
 /** `GET /v1/review-queue`: unknown outcomes first, then `after_call` actions; oldest first in each. */

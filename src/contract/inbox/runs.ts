@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier, pageQuery } from '../actions.ts'
-import { timestamp } from '../json.ts'
+import { timestamp } from '../fields.ts'
 import { runSchema, runSummarySchema, stepSchema } from '../runs.ts'
 import { DECISION_TYPES } from '../verdict.ts'
 import { rowSchema } from './list.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier } from '../actions.ts'
-import { timestamp } from '../json.ts'
+import { timestamp } from '../fields.ts'
 
 export const SWITCH_KINDS = ['pause_all', 'pause_agent', 'pause_tool', 'approve_each', 'suspend'] as const
 export type SwitchKind = (typeof SWITCH_KINDS)[number]
