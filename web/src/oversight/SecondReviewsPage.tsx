@@ -12,8 +12,8 @@ import { Button } from '../ui/Button.tsx'
 import { Callout, Failure } from '../ui/Callout.tsx'
 import { Empty } from '../ui/Empty.tsx'
 import { Fact, Facts } from '../ui/Facts.tsx'
-import { Field } from '../ui/Field.tsx'
 import { Loaded } from '../ui/Loaded.tsx'
+import { NoteField } from '../ui/NoteField.tsx'
 import { Page } from '../ui/Page.tsx'
 import { Tabs } from './Tabs.tsx'
 
@@ -70,16 +70,7 @@ function Question({
       </div>
       <Arguments value={review.arguments} />
       <Background review={review} />
-      <Field label="Why (optional)">
-        {(control) => (
-          <textarea
-            {...control}
-            rows={2}
-            value={message}
-            onChange={(event) => setMessage(event.target.value)}
-          />
-        )}
-      </Field>
+      <NoteField label="Why (optional)" value={message} onChange={setMessage} />
       <Failure error={answer.error} />
       <div className="row">
         <Button icon={Check} disabled={answer.isPending} onClick={() => answer.mutate('agree')}>

@@ -7,7 +7,7 @@ import { useMe } from '../api/session.ts'
 import { formatList, formatTime } from '../lib/format.ts'
 import { Button } from '../ui/Button.tsx'
 import { Failure } from '../ui/Callout.tsx'
-import { Field } from '../ui/Field.tsx'
+import { NoteField } from '../ui/NoteField.tsx'
 import { Section } from '../ui/Page.tsx'
 
 export function SignOffs({
@@ -37,16 +37,7 @@ export function SignOffs({
         {sign_offs.length === 0 && !maySign && <p className="padded muted">Nobody has signed off yet.</p>}
         {maySign && (
           <div className="padded stack">
-            <Field label="What you decided (optional)">
-              {(control) => (
-                <textarea
-                  {...control}
-                  rows={2}
-                  value={message}
-                  onChange={(event) => setMessage(event.target.value)}
-                />
-              )}
-            </Field>
+            <NoteField label="What you decided (optional)" value={message} onChange={setMessage} />
             <Failure error={sign.error} />
             <div className="row">
               <Button
