@@ -163,14 +163,14 @@ describe.each(databases)('on $name', (on) => {
   test("a run's state outlasts its erased action only while another is open", async () => {
     const gateway = await start()
     await gateway.send('bot', 'PUT', '/v1/runs/r', { state: 'forgetme' })
-    const done = await gateway.propose('echo', { to: 'forgetme' }, { run_id: 'r' })
+    await gateway.propose('echo', { to: 'forgetme' }, { run_id: 'r' })
     const waiting = await gateway.propose('mail', {}, { run_id: 'r' })
     expect((await gateway.cli(['erase', '--value', 'forgetme', '--yes'])).stderr).toContain(
-      `erase ${done.action_id} again`,
+      'has an open action',
     )
     expect((await gateway.get('bot', '/v1/runs/r')).body.state).toBe('forgetme')
     await gateway.decide('dana', waiting, 'reject')
-    expect((await gateway.cli(['erase', done.action_id])).code).toBe(0)
+    expect((await gateway.cli(['erase', '--value', 'forgetme', '--yes'])).code).toBe(0)
     expect(await everythingIn(gateway)).not.toContain('forgetme')
   })
 
@@ -181,6 +181,24 @@ describe.each(databases)('on $name', (on) => {
 
     await store.write(async (tx) => noteDrillSource(await tx.sql(), source.action_id, copy.action_id))
     await erase(store, { actions: [source.action_id], runs: [], entries: [] }, { cause: 'request' })
+    expect(await everythingIn(gateway)).not.toContain('forgetme')
+  })
+
+  test('a drill that had to be kept goes with the next erasure, though no search finds it', async () => {
+    const gateway = await start()
+    const source = await gateway.propose('echo', { to: 'ann', note: 'forgetme' })
+    const copy = await gateway.propose('mail', { to: 'anne', note: 'forgetme' })
+    await gateway.gateway.store.write(async (tx) => {
+      const real = await tx.getAction(copy.action_id)
+      tx.putAction({ ...real, drill: { flaw: 'recipient', giveaway: 'The name.' } }, real)
+      tx.log({ type: 'drill.started', actor: 'test', action_id: real.id })
+      await noteDrillSource(await tx.sql(), source.action_id, real.id)
+    })
+    const command = ['erase', '--value', 'ann', '--yes']
+    for (const _ of [1, 2])
+      expect((await gateway.cli(command)).stderr).toContain(`${copy.action_id} is pending`)
+    await gateway.decide('dana', copy, 'reject')
+    expect((await gateway.cli(command)).code).toBe(0)
     expect(await everythingIn(gateway)).not.toContain('forgetme')
   })
 

@@ -7,6 +7,7 @@ import { type Run, runKey } from '../../core/run.ts'
 import { DERIVED_CONTENT } from '../../store/audit/derived.ts'
 import { leafPages, stretchOf } from '../../store/audit/entries.ts'
 import { blankEntries, deleteRunContent, lateContentMark, runIsActive } from '../../store/audit/erase.ts'
+import { readMark } from '../../store/marks.ts'
 import { drillsMadeFrom } from '../../store/oversight/drills.ts'
 import { readRun } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
@@ -16,7 +17,7 @@ import { forgetRepeats } from '../repeats.ts'
 export const ERASED_PER_WRITE = 100
 
 export interface RunName extends Pick<Run, 'agent' | 'id'> {
-  /** The action that led to it. Once that is erased, a search for its values no longer finds the run. */
+  /** The action that led to it. */
   through?: string
 }
 
@@ -58,14 +59,35 @@ export function distinctRuns(runs: readonly RunName[]): RunName[] {
   return [...new Map(runs.map((run) => [runKey(run.agent, run.id), run])).values()]
 }
 
-/** An action's run and the drills made from it go with it, since they repeat the call. Doing this twice does no harm. */
+/** Drills that had to be kept, and actions whose run had to be. No search finds them once their source is erased. */
+const OWED = 'erasures-owed'
+type Owed = [id: string, erasure: Erasure][]
+
+/** Also finishes what earlier erasures had to leave. Doing this twice does no harm. */
 export async function erase(store: Store, targets: Targets, erasure: Erasure): Promise<ErasureReport> {
+  const report: ErasureReport = { actions: 0, runs: 0, entries: 0, kept: [] }
+  const earlier = (await readMark<Owed>(store.db, OWED)) ?? []
+  await eraseWithCopies(store, targets, erasure, report)
+  for (const [id, why] of earlier) {
+    if (!targets.actions.includes(id))
+      await eraseWithCopies(store, { actions: [id], runs: [], entries: [] }, why, report)
+  }
+  return report
+}
+
+/** An action's run and the drills made from it go with it, since they repeat the call. */
+async function eraseWithCopies(
+  store: Store,
+  targets: Targets,
+  erasure: Erasure,
+  report: ErasureReport,
+): Promise<void> {
   for (const id of targets.actions) {
     if (!(await store.getAction(id))) {
       throw new YesonceError('not_found', `There is no action ${JSON.stringify(id)}. Nothing was erased.`)
     }
   }
-  const report: ErasureReport = { actions: 0, runs: 0, entries: 0, kept: [] }
+  const owed: string[] = []
   const runs = [...targets.runs]
   const endedRuns: RunName[] = []
   const copies = await drillsMadeFrom(store.db, targets.actions)
@@ -73,22 +95,25 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
     const finished: Action[] = []
     for (const id of ids) {
       const action = (await tx.getAction(id)) as Action
-      if (!isUnfinished(action)) finished.push(action)
-      else
-        report.kept.push(
-          `${id} is ${action.status}: ${isOpen(action.status) ? 'let it end' : 'settle it'} first.`,
-        )
+      if (!isUnfinished(action)) {
+        finished.push(action)
+        continue
+      }
+      if (action.drill) owed.push(id)
+      report.kept.push(
+        `${id} is ${action.status}: ${isOpen(action.status) ? 'let it end' : 'settle it'} first.`,
+      )
     }
     report.entries += await eraseActions(tx, finished, erasure)
-    report.actions += finished.length
+    report.actions += finished.filter(({ erased }) => !erased).length
     runs.push(...runsOf(finished))
   })
   await inBatches(store, distinctRuns(runs), async (tx, names) => {
     for (const run of names) {
       if (await runIsActive(await tx.sql(), run.agent, run.id, Number.MAX_SAFE_INTEGER)) {
-        const again = run.through ? `, then erase ${run.through} again` : ''
+        if (run.through) owed.push(run.through)
         report.kept.push(
-          `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let that end${again}.`,
+          `The run ${JSON.stringify(run.id)} of ${run.agent} has an open action: let that end first.`,
         )
         continue
       }
@@ -99,7 +124,11 @@ export async function erase(store: Store, targets: Targets, erasure: Erasure): P
   await inBatches(store, [...targets.entries, ...(await readsIn(store, endedRuns))], async (tx, seqs) => {
     report.entries += await eraseEntries(tx, seqs, erasure)
   })
-  return report
+  const handled = new Set([...targets.actions, ...copies])
+  await store.write(async (tx) => {
+    const others = ((await tx.getMark<Owed>(OWED)) ?? []).filter(([id]) => !handled.has(id))
+    tx.putMark(OWED, [...others, ...owed.map((id) => [id, erasure])])
+  })
 }
 
 /** The entries of what these runs read from MCP servers. They belong to no action, so the log is searched. */
