@@ -1,3 +1,4 @@
+import { PLACEHOLDER } from '../core/template.ts'
 import { DECLARED_KINDS, isPattern, kindsOf, matcherOf, reachesServer } from './entries.ts'
 import { type Path, type Problem, stringsIn, suggest, unknown } from './problems.ts'
 import type { Config } from './schema.ts'
@@ -25,10 +26,23 @@ export function* checkTools(config: Config): Generator<Problem> {
         text: unknown('tool', entry.undo.tool, Object.keys(config.tools)),
       }
     }
+    yield* strayUndoPlaceholders(entry, [...path, 'undo', 'arguments'])
     if (entry.ask && entry.decisions?.some((type) => type === 'approve' || type === 'edit')) {
       yield {
         path: [...path, 'decisions'],
         text: 'An ask tool has nothing to run. Choose from: respond, reject.',
+      }
+    }
+  }
+}
+
+function* strayUndoPlaceholders({ undo }: ToolEntry, from: Path): Generator<Problem> {
+  for (const [path, value] of stringsIn(undo?.arguments, from)) {
+    for (const [, name = ''] of value.matchAll(PLACEHOLDER)) {
+      if (/^(args|result)(\.|$)/.test(name)) continue
+      yield {
+        path,
+        text: `An undo is filled from the call and its result. Write {args.${name}} or {result.${name}}.`,
       }
     }
   }

@@ -47,6 +47,11 @@ describe('a mistake names its line, its cause and the fix', () => {
     ['{ role: finance }', '[{ manager_of: requester }, { manager_of: requester }]', /List it once/],
     ['    reason: Moves money.\n', '', /^f:9:3: tools.pay.reason: Missing. Add "reason"/],
     ['    approval: before_call\n', '', /Missing. Add "approval": none, after_call, before_call, deny/],
+    [
+      '15m',
+      '15m\n    undo: { tool: pay, arguments: { to: "{to}" } }',
+      /^f:18:.*Write \{args.to\} or \{result.to\}/,
+    ],
     ['15m', '15', /^f:17:5: .*duration such as/],
     ['15m', '0m', /above zero/],
     ['secret:billing_key', 'secret:biling_key', /^f:13:18: .*Did you mean "billing_key"/],
