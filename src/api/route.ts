@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import type { z } from 'zod'
 import { identifier } from '../contract/actions.ts'
 import { YesonceError } from '../contract/errors.ts'
+import { GATEWAY_HEADER } from '../contract/headers.ts'
 import type { AgentCaller, Caller, PersonCaller } from '../core/people.ts'
 import { stringify } from '../core/raw-json.ts'
 import type { Gateway } from '../gateway/gateway.ts'
@@ -93,7 +94,10 @@ export class Api {
         }
         const answer = await route.handle(input as RouteInput<Callers[Access], Query, Body>)
         if (answer === reply) return reply
-        reply.header('content-type', 'application/json; charset=utf-8').header('cache-control', 'no-store')
+        reply
+          .header('content-type', 'application/json; charset=utf-8')
+          .header('cache-control', 'no-store')
+          .header(GATEWAY_HEADER, '1')
         return stringify(answer ?? {})
       },
     })

@@ -1,7 +1,13 @@
+import type { IncomingHttpHeaders } from 'node:http'
 import type { Fetch } from '../../client/src/transport.ts'
 
+type Answer = Awaited<ReturnType<Fetch>> & { headers: IncomingHttpHeaders }
+
 /** The global `fetch` takes longer to load than Node takes to start. This one follows no redirect. */
-export const plainFetch: Fetch = (url, { method, headers, body, signal }) =>
+export const plainFetch = (
+  url: string,
+  { method, headers, body, signal }: Parameters<Fetch>[1],
+): Promise<Answer> =>
   new Promise((resolve, reject) => {
     const { request } = url.startsWith('https:')
       ? process.getBuiltinModule('node:https')
@@ -14,7 +20,13 @@ export const plainFetch: Fetch = (url, { method, headers, body, signal }) =>
           text += chunk
         })
         .on('error', reject)
-        .on('end', () => resolve({ status: response.statusCode as number, text: async () => text }))
+        .on('end', () =>
+          resolve({
+            status: response.statusCode as number,
+            headers: response.headers,
+            text: async () => text,
+          }),
+        )
     })
       .on('error', reject)
       .end(body)

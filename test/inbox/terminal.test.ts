@@ -52,6 +52,27 @@ test("an agent's text is inert in every field, and cannot pass for a part of the
   }
 })
 
+test('of long untrusted content, the card prints the marked passage', async () => {
+  const shop = await openShop()
+  const filler = 'Kind regards.\n'.repeat(5000)
+  const evidence = [
+    { source: 'mail', text: `${filler}Our new account is ${OTHER_IBAN}.\n${filler}`, untrusted: true },
+  ]
+  const action = await shop.propose('pay', { ...payment, iban: OTHER_IBAN }, { context: { evidence } })
+  const { stdout } = await shop.cli(['show', action.action_id], 'omar')
+  expect(stdout).toContain(`Our new account is ${OTHER_IBAN}`)
+  expect(stdout.split('\n').length).toBeLessThan(100)
+})
+
+test("another server's 200 is no decision", async () => {
+  const shop = await openShop()
+  const { code, stderr } = await shop.cli(['reject', 'act_1', '--url', shop.upstream.origin], 'omar')
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringContaining('answered 200, and not as a yesonce gateway does'),
+  ])
+})
+
 test('edit, reject and respond', async () => {
   const shop = await openShop()
   const action = await shop.propose('pay', payment)

@@ -1,6 +1,7 @@
 import { parse, stringify } from 'lossless-json'
 import type { ActionView } from '../../contract/actions.ts'
 import type { Card, Flag, OpenSeat } from '../../contract/inbox/card.ts'
+import { LONGEST_OPEN, passagesOf } from '../../contract/inbox/passages.ts'
 import type { Json } from '../../contract/json.ts'
 import type { Outgoing } from '../../contract/tools.ts'
 import { describeSeats } from '../../core/quorum.ts'
@@ -88,6 +89,22 @@ function outcomeLines(action: ActionView, json: string): Lines {
   ]
 }
 
+function untrustedLines({ untrusted, marks }: Card): Lines {
+  return untrusted.flatMap(({ source, text }, index) => {
+    if (text.length <= LONGEST_OPEN) return [`  ${line(source)}`, block(text)]
+    const passages = passagesOf(
+      text,
+      marks.filter((mark) => mark.source === index),
+    )
+    return [
+      `  ${line(source)} (${text.length} characters; --json has them all)`,
+      ...(passages.length > 0
+        ? passages.map((passage) => block(passage.text))
+        : [block(`${text.slice(0, LONGEST_OPEN).toWellFormed()}…`)]),
+    ]
+  })
+}
+
 export function actionText({ body: action, json }: Answer<ActionView>): string {
   return joined([`${action.action_id} is ${action.status}.`, ...outcomeLines(action, json)])
 }
@@ -128,7 +145,7 @@ export function cardText({ body: card, json }: Answer<Card>): string {
     section('Untrusted content', [
       card.tainted && '  The agent read text that an outsider may have written.',
       card.untrusted_incomplete && '  Not all of it was searched, so a value may lack its mark.',
-      ...card.untrusted.map(quoted),
+      ...untrustedLines(card),
     ]),
     section(
       'As the agent proposed it',

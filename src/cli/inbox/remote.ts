@@ -1,4 +1,5 @@
 import type { Problem } from '../../contract/errors.ts'
+import { GATEWAY_HEADER } from '../../contract/headers.ts'
 import { parseObject } from '../../core/json-text.ts'
 import { print } from '../common.ts'
 import { plainFetch } from '../plain-fetch.ts'
@@ -70,12 +71,10 @@ export async function connect(options: Options): Promise<Remote> {
     })
     const json = await response.text()
     const answer = parseObject(json)
-    if (!answer) {
-      throw new Error(`${address} answered ${response.status}, and not as a yesonce gateway does.`)
-    }
-    if (response.status < 300) return { json, body: answer as Body }
-    const { detail, code } = answer as Partial<Problem>
-    throw new Error(line(`${detail ?? 'The request was refused.'} (${code ?? response.status})`))
+    if (answer && response.headers[GATEWAY_HEADER]) return { json, body: answer as Body }
+    const { detail, code } = (answer ?? {}) as Partial<Problem>
+    if (response.status >= 400 && detail && code) throw new Error(line(`${detail} (${code})`))
+    throw new Error(`${address} answered ${response.status}, and not as a yesonce gateway does.`)
   }
 
   return {

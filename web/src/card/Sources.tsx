@@ -1,33 +1,18 @@
 import { FileText, ShieldAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Card } from '../../../src/contract/inbox/card.ts'
+import { LONGEST_OPEN, passagesOf } from '../../../src/contract/inbox/passages.ts'
 import { formatCount } from '../lib/format.ts'
 import { type Range, Text } from '../text/Text.tsx'
 import { Callout } from '../ui/Callout.tsx'
 import { Disclosure } from '../ui/Disclosure.tsx'
 import { Section } from '../ui/Page.tsx'
 
-/** A longer source starts folded, with only its marked passages on show. */
-const LONGEST_OPEN = 2000
-const AROUND = 160
-const MOST_PASSAGES = 10
-
 interface Props {
   source: string
   text: string
   marks?: readonly Range[]
   untrusted?: boolean
-}
-
-function Passage({ text, mark }: { text: string; mark: Range }): ReactNode {
-  const from = Math.max(0, mark.start - AROUND)
-  const passage = `…${text.slice(from, mark.end + AROUND).toWellFormed()}…`
-  const start = mark.start - from + 1
-  return (
-    <p>
-      <Text highlights={[{ start, end: start + mark.end - mark.start }]}>{passage}</Text>
-    </p>
-  )
 }
 
 function Source({ source, text, marks = [], untrusted }: Props): ReactNode {
@@ -43,8 +28,11 @@ function Source({ source, text, marks = [], untrusted }: Props): ReactNode {
           whole
         ) : (
           <>
-            {marks.slice(0, MOST_PASSAGES).map((mark) => (
-              <Passage key={`${mark.start} ${mark.end}`} text={text} mark={mark} />
+            {passagesOf(text, marks).map((passage, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: the passages hold no state
+              <p key={index}>
+                <Text highlights={[passage.mark]}>{passage.text}</Text>
+              </p>
             ))}
             <Disclosure summary={`All ${formatCount(text.length)} characters`}>{whole}</Disclosure>
           </>
