@@ -56,6 +56,8 @@ test('of three pushes that curl asks for, only the approved one reaches the repo
   const approve = () => gate.cli(['approve', actions[0].action_id, `--digest=${actions[0].digest}`], 'dana')
   expect([(await approve()).code, (await approve()).code]).toEqual([0, 1])
   await gate.cli(['reject', actions[1].action_id, '-m', 'Not today'], 'dana')
+  // The jump would also time out a push that is still under way.
+  await gate.settled(actions[0])
   gate.ahead += 15 * 60_000
 
   expect(

@@ -207,6 +207,6 @@ inBrowser('the card', () => {
       await page.keyboard.press('Tab')
     await page.keyboard.press('Enter')
     await sees(page, '9223372036854775807')
-    expect(await focused()).toBe('Executed. omar approved it.')
+    await expect.poll(focused).toBe('Executed. omar approved it.')
   })
 })

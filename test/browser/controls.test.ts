@@ -79,6 +79,8 @@ inBrowser('a human on the loop', () => {
     await page.getByLabel('How do you know?').fill('The courier rang.')
     await button(page, 'Record as executed').click()
     await expect.poll(async () => (await gateway.read(unknown)).status).toBe('executed')
+    // The next row moves when this one changes.
+    await button(page, 'It happened').waitFor({ state: 'detached' })
 
     await button(page, 'Flag').click()
     await page.getByLabel('What went wrong?').fill('The customer was still waiting.')

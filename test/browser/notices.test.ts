@@ -106,12 +106,23 @@ inBrowser('reaching people', () => {
     await gateway.propose('refund')
     await expect.poll(() => upstream.received.map(({ url }) => url)).toContain('/push')
 
+    // Chromium forgets a notification that is asked for after it is stored and before it is displayed.
+    const context = page.context()
+    const worker = context.serviceWorkers()[0] ?? (await context.waitForEvent('serviceworker'))
+    await worker.evaluate(() => {
+      const show = self.registration.showNotification.bind(self.registration)
+      self.registration.showNotification = async (...args) => {
+        await show(...args)
+        self.hasShown = true
+      }
+    })
     const payload = { title: 'Refund 70 EUR', body: 'bot asks', path: '/actions/act_1', tag: 'act_1' }
     await devtools.send('ServiceWorker.deliverPushMessage', {
       origin: new URL(page.url()).origin,
       registrationId: (await registered).registrationId,
       data: JSON.stringify(payload),
     })
+    await expect.poll(() => worker.evaluate(() => self.hasShown)).toBe(true)
     const shown = () =>
       page.evaluate(async () => {
         const notices = await (await navigator.serviceWorker.ready).getNotifications()

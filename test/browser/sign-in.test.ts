@@ -59,6 +59,7 @@ inBrowser('signing in', () => {
     await page.goto('/account')
     await sees(page, 'Signs approvals')
     await button(page, 'Sign out').click()
+    await page.waitForURL('/sign-in')
     await button(page, 'Sign in with a passkey').waitFor()
     await expectAccessible(page, 'signed out')
 

@@ -128,7 +128,7 @@ test('a cancellation counts in its own session only, even if it overtakes the ca
     headers: { authorization: `Bearer ${gateway.tokens.bot}`, 'mcp-session-id': 'one' },
     body: JSON.stringify(call('s__hang', { text: 'kept' })),
     signal: connection.signal,
-  })
+  }).then((response) => response.text())
   const kept = await pendingAbout(gateway, 'kept')
   await send(cancelling, { 'mcp-session-id': 'one' }, 'narrow')
   await send(cancelling, { 'mcp-session-id': 'two' })

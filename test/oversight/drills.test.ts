@@ -229,9 +229,12 @@ describe.each(databases)('drills on $name', { timeout: 120_000 }, (on) => {
   })
 
   test('they follow real requests at the set rate, a little later', async () => {
-    await start({ rate: '100%' })
+    // A drill can fall due at once, so the request that it copies is approved before they are on.
+    await start(undefined)
     await decided(gateway, 'ines', { order: 'A-1', amount: 90 }, 'approve', {}, ticket(90))
-    await decided(gateway, 'ines', { order: 'A-2', amount: 70 }, 'reject')
+    gateway.config.drills = { rate: '100%' }
+    await gateway.restart()
+    for (const order of ['A-2', 'A-3']) await decided(gateway, 'ines', { order, amount: 70 }, 'reject')
     gateway.ahead += 301_000
     const waiting = async () => (await gateway.get('ines', '/v1/inbox')).body.actions
     await expect.poll(waiting, PATIENT).toHaveLength(2)

@@ -6,6 +6,8 @@ import type { TestGateway } from '../support/gateway.ts'
 import { reportOf, startSimulated } from './office.ts'
 
 const DAY = 86_400_000
+/** A recent Thursday noon. Weekends are quieter, so a seed gives the same history only from the same weekday. */
+const END = (Math.floor(Date.now() / (7 * DAY)) * 7 - 6.5) * DAY
 
 /** The report reads actions' documents. These queries read the audit log alone. */
 describe.each(databases)(
@@ -13,13 +15,13 @@ describe.each(databases)(
   { timeout: 180_000 },
   (on) => {
     const scenario = {
-      ...demoScenario(Date.now()),
+      ...demoScenario(END),
       seed: 77,
       days: 14,
       drillRate: 0.1,
       secondReviewRate: 0.3,
     }
-    const [since, until] = [Date.now() - 11 * DAY, Date.now() - 2 * DAY]
+    const [since, until] = [END - 11 * DAY, END - 2 * DAY]
     let gateway: TestGateway
     let report: Awaited<ReturnType<typeof reportOf>>
     beforeAll(async () => {

@@ -41,7 +41,9 @@ describe.each(databases)('second review on $name', { timeout: 120_000 }, (on) =>
       summary: 'Refund 90 on A-1',
       context: { evidence: [{ source: 'ticket' }] },
     })
-    expect(JSON.stringify(review)).not.toMatch(/edit|900|act_/)
+    expect(JSON.stringify(review)).not.toMatch(/edit|act_/)
+    // A random id or a time can hold any three digits.
+    expect(JSON.stringify({ ...review, id: '', due_at: '' })).not.toContain('900')
     for (const who of ['yuki', 'omar', 'dana']) expect((await owed(who)).count).toBe(0)
 
     const { paths } = (await gateway.get('ines', '/openapi.json')).body

@@ -126,9 +126,9 @@ test('of two workers, one continues a run, however long it takes', async () => {
   }
   async function resume(paused) {
     if (paused.id === run.id) entered++
-    await sleep(5000)
+    await sleep(10_000)
   }
-  const workers = await Promise.all([1, 2].map(() => startWorker(resume, counting, ownCursor(3000))))
+  const workers = await Promise.all([1, 2].map(() => startWorker(resume, counting, ownCursor(6000))))
   await world.decide(order)
   await expect.poll(() => workers.flatMap(({ resumed }) => resumed)).toContain(run.id)
   await Promise.all(workers.map(({ stop }) => stop()))
@@ -145,7 +145,7 @@ test('a worker that is cut off is told to stop, and another takes its run', asyn
   const lost = vi.fn()
   async function resume(_, { signal }) {
     isCutOff = true
-    await once(signal, 'abort')
+    if (!signal.aborted) await once(signal, 'abort')
     lost(signal.reason.message)
     throw signal.reason
   }
