@@ -59,6 +59,29 @@ inBrowser('the list of approvals', () => {
     await expect.poll(() => summaries(page)).toEqual(['Refund 70 EUR on order A-1', 'Email b@example.com'])
   })
 
+  test('a request that arrives while the list first loads is not missed', async () => {
+    const page = await signIn(gateway, 'omar')
+    await sees(page, 'Nothing waits for you')
+    // The list is read, then the request is made, then the stream opens, and only then does the list arrive.
+    const opened = page.waitForResponse(/\/v1\/events/).then(() => page.waitForTimeout(500))
+    const made = new Promise((resolve) => {
+      page.route(/\/v1\/inbox\b/, async (route) => {
+        const response = await route.fetch()
+        resolve(undefined)
+        await opened
+        await route.fulfill({ response })
+      })
+    })
+      .then(() => page.waitForTimeout(300))
+      .then(refund)
+    await page.route(/\/v1\/events/, (route) => made.then(() => route.continue()))
+    await page.reload()
+    await opened
+    // Sooner than the poll, which would also find it.
+    await expect.poll(() => summaries(page), { timeout: 10_000 }).toEqual(['Refund 70 EUR on order A-1'])
+    await page.unrouteAll({ behavior: 'ignoreErrors' })
+  })
+
   test('many can be rejected at once, never one that came after the selection, and none approved', async () => {
     const chosen = [await mail('a@example.com'), await mail('b@example.com')]
     const page = await signIn(gateway, 'omar')

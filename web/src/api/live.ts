@@ -21,7 +21,11 @@ async function refresh(): Promise<void> {
   if (refreshing) return
   refreshing = true
   for (let round = 1; stale; round++) {
-    stale = false
+    // A first read that is under way is not started again, and its answer may be from before the event.
+    stale =
+      queryClient.isFetching({
+        predicate: ({ meta, state }) => meta?.live === true && state.data === undefined,
+      }) > 0
     await queryClient.invalidateQueries({ predicate: (query) => query.meta?.live === true })
     await sleep(Math.min(round * PAUSE_STEP_MS, LONGEST_PAUSE_MS))
   }
