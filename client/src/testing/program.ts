@@ -1,4 +1,5 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process'
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { createRequire } from 'node:module'
 import { createServer } from 'node:net'
@@ -57,12 +58,20 @@ export class Program {
   }
 }
 
+/** Below the ports that the system hands to outgoing connections, one of which could take it before a restart. */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address() as { port: number }
-  await once(server.close(), 'close')
-  return port
+  for (;;) {
+    const port = randomInt(11_000, 20_000)
+    const server = createServer().listen(port, '127.0.0.1')
+    const error = await once(server, 'listening').then(
+      () => undefined,
+      (cause: NodeJS.ErrnoException) => cause,
+    )
+    if (error?.code === 'EADDRINUSE') continue
+    if (error) throw error
+    await once(server.close(), 'close')
+    return port
+  }
 }
 
 function isReady(url: string): Promise<boolean> {
