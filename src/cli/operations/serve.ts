@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { pino } from 'pino'
 import { serve } from '../../serve.ts'
 
@@ -8,6 +9,8 @@ function describeError(error: Error & { code?: unknown }): object {
 }
 
 export async function runServe(file: string, level: string): Promise<void> {
+  // On a machine with much memory, V8 would let the heap grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=50')
   const log = pino({ level, timestamp: pino.stdTimeFunctions.isoTime, serializers: { err: describeError } })
   const starting = serve(file, { log })
   process.on('SIGHUP', async () => {
