@@ -88,5 +88,6 @@ export async function raceUngated(pace: Pace): Promise<void> {
 
 export async function raceMcp(pace: Pace): Promise<void> {
   const heat = { title: 'Ungated MCP calls', clients: 32, work: mcpCall, target: 2 }
-  await race([await startGateway(newFile()), await startPeer('mcp-proxy')], [heat], pace)
+  const stateless = { ...(await startPeer('mcp-proxy', '', { STATELESS: 'true' })), name: 'stateless' }
+  await race([await startGateway(newFile()), await startPeer('mcp-proxy'), stateless], [heat], pace)
 }
