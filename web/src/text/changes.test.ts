@@ -5,13 +5,13 @@ const linesOf = (changes, kind) =>
   changes.filter((change) => change.kind === kind).flatMap(({ lines }) => lines)
 
 test.each([
-  ['\n', '\\n'],
-  ['. ', '. '],
+  ['\n', 'Pay 50 now\\n'],
+  ['. ', ' Pay 50 now.'],
 ])('one word in a long text shows as one short line, with %j between its parts', (separator, shown) => {
   const body = Array.from({ length: 100 }, (_, index) => `Pay ${index} now`).join(separator)
   const changes = changesBetween({ body }, { body: body.replace('Pay 50', 'Pay 5000') })
-  expect(linesOf(changes, 'removed')).toEqual([`Pay 50 now${shown}`])
-  expect(linesOf(changes, 'added')).toEqual([`Pay 5000 now${shown}`])
+  expect(linesOf(changes, 'removed')).toEqual([shown])
+  expect(linesOf(changes, 'added')).toEqual([shown.replace('50', '5000')])
   expect(linesOf(changes, 'folded')).toEqual(['45 unchanged lines', '44 unchanged lines'])
 })
 

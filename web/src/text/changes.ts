@@ -14,7 +14,7 @@ export interface Change {
 
 /** A string is one line of JSON however long it is, so it is broken at its own lines and sentences. */
 function textOf(value: unknown): string {
-  const broken = formatJson(value).replace(/\\.|[.!?] (?=\S)/g, (match) =>
+  const broken = formatJson(value).replace(/\\.|[.!?](?= \S)/g, (match) =>
     match[0] !== '\\' || match === '\\n' ? `${match}\n` : match,
   )
   return `${broken}\n`
