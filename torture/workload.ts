@@ -6,6 +6,8 @@ import type { Random } from './random.ts'
 
 const AMOUNT = 100
 const EDITED_AMOUNT = 7
+/** Long enough that the arguments are stored apart from their action. */
+const NOTE = 'Thank you. '.repeat(300)
 
 /** What the agents and reviewers did and were told about one order. */
 export interface Order {
@@ -69,14 +71,19 @@ export async function playOrder(
     order.statuses.add(answer.status)
     return answer
   }
-  const propose = (): Promise<ActionView | undefined> =>
-    act('bot', '/v1/actions?wait=0', { tool, arguments: { order: name, amount: AMOUNT } }, name)
+  const argumentsWith = (amount: number): object => ({
+    order: name,
+    amount,
+    note: random.next() < 0.2 ? NOTE : '',
+  })
+  const proposal = { tool, arguments: argumentsWith(AMOUNT) }
+  const propose = (): Promise<ActionView | undefined> => act('bot', '/v1/actions?wait=0', proposal, name)
   const [action] = await Promise.all(random.next() < 0.2 ? [propose(), propose()] : [propose()])
   if (action?.status !== 'pending_approval') return
 
   const path = `/v1/actions/${action.action_id}`
   const decide = async (who: string, type: string): Promise<void> => {
-    const edit = type === 'edit' ? { arguments: { order: name, amount: EDITED_AMOUNT } } : undefined
+    const edit = type === 'edit' ? { arguments: argumentsWith(EDITED_AMOUNT) } : undefined
     if (type !== 'reject') order.yeses.push(`${who} ${edit ? EDITED_AMOUNT : AMOUNT}`)
     if (await act(who, `${path}/decisions`, { type, digest: action.digest, ...edit }))
       order.decisions.push(`${who} ${type}`)
